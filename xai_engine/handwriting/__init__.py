@@ -1,0 +1,1 @@
+"""Handwritten characters: reading pictures and data sets, and the properties of ink."""

@@ -1,0 +1,36 @@
+"""Setting samples aside, so that effectiveness and error rates come from unseen ones."""
+
+import numpy as np
+
+from xai_engine.arrays import Array, Mask
+from xai_engine.errors import InputError
+
+FEWEST_PER_CLASS = 5
+MOST_CLASSES = 500
+_SHARE, _MOST = 0.15, 5000
+
+
+def held_out_rows(values: Array, labels: Array, seed: int) -> Mask:
+    """A like share of each class. Copies of one sample all go to the same side."""
+    classes = np.unique(labels)
+    if len(classes) < 2:
+        only = f"only the class {str(classes[0])!r}" if len(classes) else "no samples"
+        raise InputError(f"the data holds {only}; training needs at least two classes")
+    if len(classes) > MOST_CLASSES:
+        raise InputError(f"the data holds {len(classes):,} classes; the limit is {MOST_CLASSES}")
+    numbers: dict[bytes, int] = {}
+    case_of = np.array([numbers.setdefault(value.tobytes(), len(numbers)) for value in values])
+    share, random = min(_SHARE, _MOST / len(values)), np.random.default_rng(seed)
+    chosen = []
+    for label in classes:
+        cases = np.unique(case_of[labels == label])
+        if len(cases) < FEWEST_PER_CLASS:
+            raise InputError(
+                f"the class {str(label)!r} has too few different samples ({len(cases)}); "
+                f"each class needs at least {FEWEST_PER_CLASS}"
+            )
+        chosen.append(random.permutation(cases)[: max(2, round(share * len(cases)))])
+    held_out = np.isin(case_of, np.concatenate(chosen))
+    if len(np.unique(labels[~held_out])) < len(classes):
+        raise InputError("the same samples stand under several classes, leaving one with none")
+    return held_out

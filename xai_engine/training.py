@@ -1,0 +1,165 @@
+"""Fitting flows. They all learn from one stream of varied samples, so transforms run once."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from threading import Lock
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from xai_engine.arrays import Array, Pixels
+from xai_engine.families import Builder, svm
+from xai_engine.flows import Flow, as_input, pictures_of
+from xai_engine.handwriting.distortion import distorted
+from xai_engine.handwriting.ink import Ink
+from xai_engine.hardware import best_device, has_bfloat16, one_job_per_core
+from xai_engine.progress import progress_bar
+from xai_engine.properties import Property
+
+_STEPS_PER_ROUND = 16
+_MOST_PASSES = 1_000_000
+_SEEDING = Lock()
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How much training a flow of full effort gets."""
+
+    rounds: int
+    batch: int
+    width: int
+
+    @classmethod
+    def for_size(cls, samples: int, epochs: float | None) -> Self:
+        passes = samples * epochs if epochs else min(max(20 * samples, 6000), _MOST_PASSES)
+        batch = 32 if passes < 20_000 else 64 if passes < 200_000 else 128
+        rounds = math.ceil(passes / batch / _STEPS_PER_ROUND)
+        return cls(rounds, batch, width=16 if samples < 20_000 else 32)
+
+
+def seeded[T](seed: int, build: Callable[[], T]) -> T:
+    """Build with starting weights from `seed`, and leave the caller's random state alone."""
+    with _SEEDING, torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        return build()
+
+
+class Learner:
+    """One network on its way through a fixed number of steps."""
+
+    def __init__(
+        self, network: nn.Module, steps: int, loss: Callable[[Tensor, Tensor], Tensor], rate: float
+    ) -> None:
+        self._device = best_device()
+        self._network = network.to(self._device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+        self._optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+        self._schedule = torch.optim.lr_scheduler.OneCycleLR(
+            self._optimiser, rate, total_steps=steps, pct_start=0.15
+        )
+        self._loss = loss
+
+    def learn(self, inputs: Tensor, targets: Tensor, batch: int) -> None:
+        inputs, targets = inputs.to(self._device), targets.to(self._device)
+        for given, wanted in zip(inputs.split(batch), targets.split(batch), strict=True):
+            with torch.autocast(self._device.type, torch.bfloat16, has_bfloat16(self._device)):
+                outputs = self._network(given)
+            self._optimiser.zero_grad()
+            self._loss(outputs.float(), wanted).backward()  # type: ignore[no-untyped-call]
+            self._optimiser.step()
+            self._schedule.step()
+
+    def finish(self) -> None:
+        self._optimiser.zero_grad()
+        self._network.cpu().eval()
+
+
+def train_flows(
+    properties: Sequence[Property],
+    build: Builder,
+    pixels: Pixels,
+    labels: Array,
+    plan: Plan,
+    seed: int,
+    title: str | None = None,
+) -> list[Flow]:
+    """Fit one flow per property. `labels` are class numbers; `title` shows a progress bar."""
+    flows = []
+    for number, property in enumerate(properties):
+        layers = pictures_of(property, Ink(pixels[:2])).shape[1]
+        width = plan.width if property.effort > 0.3 else 16
+        network = seeded(seed + number, partial(build, layers, int(labels.max()) + 1, width))
+        flows.append(Flow(property, network, layers, width, property.explainability or 0.0))
+    if build is svm.SupportVectors:
+        _fit_support_vectors(flows, pixels, labels, seed, title)
+    else:
+        _fit_networks(flows, pixels, labels, plan, seed, title)
+    return flows
+
+
+def _fit_networks(
+    flows: list[Flow], pixels: Pixels, labels: Array, plan: Plan, seed: int, title: str | None
+) -> None:
+    size = plan.batch * _STEPS_PER_ROUND
+    order = _balanced_order(labels, plan.rounds * size, seed).reshape(plan.rounds, size)
+    loss = partial(nn.functional.cross_entropy, label_smoothing=0.05)
+
+    def prepare(round: int) -> Ink:
+        generator = torch.Generator().manual_seed(seed * 1_000_003 + round)
+        # Ending on milder variations lets the flows settle on handwriting as it is.
+        strength = 1.0 if round < 0.7 * plan.rounds else 0.6
+        return Ink(distorted(pixels[order[round]], generator, strength))
+
+    def lesson(flow: Flow, learner: Learner, ink: Ink, targets: Tensor) -> None:
+        learner.learn(as_input(pictures_of(flow.property, ink)), targets, plan.batch)
+
+    timetable = []
+    for flow in sorted(flows, key=lambda flow: -flow.property.effort * flow.layers):
+        count = min(plan.rounds, max(3, round(plan.rounds * flow.property.effort)))
+        rounds = set(np.linspace(plan.rounds - 1, 0, count).round().astype(int).tolist())
+        learner = Learner(flow.network, len(rounds) * _STEPS_PER_ROUND, loss, rate=6e-3)
+        timetable.append((flow, learner, rounds))
+    with one_job_per_core() as pool, progress_bar(title or "", plan.rounds, bool(title)) as bar:
+        coming = pool.submit(prepare, 0)
+        for at in range(plan.rounds):
+            ink, targets = coming.result(), torch.from_numpy(labels[order[at]]).long()
+            jobs = [
+                pool.submit(lesson, flow, learner, ink, targets)
+                for flow, learner, rounds in timetable
+                if at in rounds
+            ]
+            coming = pool.submit(prepare, min(at + 1, plan.rounds - 1))
+            for job in jobs:
+                job.result()
+            bar.update()
+    for _, learner, _ in timetable:
+        learner.finish()
+
+
+def _balanced_order(labels: Array, length: int, seed: int) -> Array:
+    """Shuffled passes over the samples, with those of rare classes up to 8 times as often."""
+    random, sizes = np.random.default_rng(seed), np.bincount(labels)
+    repeats = np.minimum(sizes.max() / sizes[labels], 8)
+    passes, total = [], 0
+    while total < length:
+        times = (repeats + random.random(len(labels))).astype(int)
+        passes.append(random.permutation(np.repeat(np.arange(len(labels)), times)))
+        total += len(passes[-1])
+    return np.concatenate(passes)[:length]
+
+
+def _fit_support_vectors(
+    flows: list[Flow], pixels: Pixels, labels: Array, seed: int, title: str | None
+) -> None:
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    _, one_of_each = np.unique(labels, return_index=True)
+    rows = np.union1d(shuffled[: svm.MOST_SAMPLES], one_of_each)
+    ink, targets = Ink(pixels[rows]), torch.from_numpy(labels[rows])
+    with progress_bar(title or "", len(flows), bool(title)) as bar:
+        for flow in flows:
+            assert isinstance(flow.network, svm.SupportVectors)
+            flow.network.fit(as_input(pictures_of(flow.property, ink)), targets)
+            bar.update()
