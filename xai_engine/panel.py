@@ -54,6 +54,13 @@ class Panel:
         # No count of held-out samples shows that an answer is certain.
         return Decisions(votes, counted, np.minimum(chance, 1 - 1 / (len(self.truth) + 2)))
 
+    def winners_without_each(self, votes: Sequence[int]) -> Array:
+        """For one sample's votes, who wins when each flow in turn is left out."""
+        cast = np.array([votes])
+        keeps = ~np.eye(len(votes), dtype=bool)
+        tallies = (tally(cast[:, k], self.effectiveness[k], self.explainability[k]) for k in keeps)
+        return np.concatenate([counted.winner for counted in tallies])
+
     @property
     def accuracy(self) -> Rate:
         return Rate(count=int(np.trace(self.confusion)), total=len(self.truth))

@@ -21,7 +21,7 @@ from xai_engine.progress import progress_bar
 from xai_engine.properties import Property
 
 _STEPS_PER_ROUND = 16
-_MOST_PASSES = 1_000_000
+_MOST_PASSES = 900_000
 _SEEDING = Lock()
 
 
@@ -35,7 +35,7 @@ class Plan:
 
     @classmethod
     def for_size(cls, samples: int, epochs: float | None) -> Self:
-        passes = samples * epochs if epochs else min(max(20 * samples, 6000), _MOST_PASSES)
+        passes = samples * epochs if epochs else min(max(17 * samples, 6000), _MOST_PASSES)
         batch = 32 if passes < 20_000 else 64 if passes < 200_000 else 128
         rounds = math.ceil(passes / batch / _STEPS_PER_ROUND)
         return cls(rounds, batch, width=16 if samples < 20_000 else 32)

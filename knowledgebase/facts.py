@@ -1,0 +1,52 @@
+"""Facts: the only things that an answer is made of."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from xai_engine.arrays import Pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    caption: str
+    pixels: Pixels
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One true statement, which stays true and whole whatever stands before or after it.
+
+    The id is a topic, then a colon and what it is about. `plain` says it without jargon.
+    """
+
+    id: str
+    text: str
+    plain: str | None = None
+    values: Mapping[str, object] = field(default_factory=dict)
+    pictures: tuple[Picture, ...] = ()
+
+    @property
+    def topic(self) -> str:
+        return self.id.partition(":")[0]
+
+    def plainly(self) -> Fact:
+        return replace(self, text=self.plain, plain=self.text) if self.plain else self
+
+
+class Finding:
+    """The facts for one query: the direct answer, what supports it, and further detail.
+
+    `room` is how many supporting facts an answer of normal length takes.
+    """
+
+    def __init__(
+        self,
+        lead: Iterable[Fact | None],
+        support: Iterable[Fact | None] = (),
+        detail: Iterable[Fact | None] = (),
+        room: int = 2,
+    ) -> None:
+        self.lead, self.support, self.detail = (
+            [fact for fact in part if fact] for part in (lead, support, detail)
+        )
+        self.room = room

@@ -1,0 +1,54 @@
+"""What can be asked."""
+
+from enum import StrEnum, auto
+from typing import Literal
+
+from pydantic import BaseModel
+
+
+class Intent(StrEnum):
+    PREDICT = auto()
+    CONFIDENCE = auto()
+    WHY = auto()
+    WHY_NOT = auto()
+    WHAT_IF = auto()
+    HOW_TO_CHANGE = auto()
+    SIMILAR = auto()
+    IMPORTANCE = auto()
+    MISTAKES = auto()
+    PERFORMANCE = auto()
+    DATA = auto()
+    ABOUT = auto()
+    DISPUTE = auto()
+    CHITCHAT = auto()
+    UNSUPPORTED = auto()
+
+
+class Change(BaseModel, frozen=True):
+    """What a `what_if` does differently. `turn` is in degrees clockwise."""
+
+    without: tuple[str, ...] = ()
+    metric: str | None = None
+    k: int | None = None
+    turn: float | None = None
+    pen: Literal["thicker", "thinner"] | None = None
+    mirror: Literal["left to right", "top to bottom"] | None = None
+
+
+class Query(BaseModel, frozen=True):
+    intent: Intent
+    label: str | None = None
+    rows: tuple[()] = ()
+    filters: tuple[()] = ()
+    edits: tuple[()] = ()
+    other_label: str | None = None
+    """A second class, as in "do you confuse 4 and 9?"."""
+    properties: tuple[str, ...] = ()
+    change: Change | None = None
+    count: int | None = None
+    """How many to list, as in "the 3 closest"."""
+    aspect: str | None = None
+    """Which side of the intent is meant, such as `weakest` for `importance`."""
+    sample: int | None = None
+    """Which of the conversation's samples, counted from 1."""
+    other_sample: int | None = None

@@ -1,0 +1,241 @@
+"""The track record: facts from the held-out samples, which no flow was trained on."""
+
+from knowledgebase.facts import Fact, Picture
+from knowledgebase.store import Knowledgebase
+from knowledgebase.wording import (
+    a,
+    amount,
+    capitalised,
+    listed,
+    name,
+    percent,
+    plural,
+    tallied,
+    times,
+    with_interval,
+)
+from xai_engine.rates import Rate
+
+_MOST_PICTURES = 8
+_LOOK_ALIKE_SHARE = 0.05
+
+_USUAL = (
+    "(SELECT value FROM shapes WHERE shapes.label = held_out.label AND feature = '{}' "
+    "ORDER BY count DESC, value LIMIT 1)"
+)
+_CONDITIONS = {
+    "confidence < 0.7": "the winner gets less than 70% of the vote",
+    "precedents_favour != prediction": "the closest training samples favour another class",
+    f"loops != {_USUAL.format('loops')}": "a character has an unusual number of loops for its class",
+    f"ends != {_USUAL.format('ends')}": "a character has an unusual number of stroke ends for its class",
+}
+
+
+def _errors(kb: Knowledgebase, where: str = "true", *values: object) -> tuple[Picture, ...]:
+    sql = f"SELECT * FROM errors WHERE {where} ORDER BY chance_right DESC LIMIT {_MOST_PICTURES}"
+    return tuple(
+        Picture(f"{a(row['label'])} read as {name(row['prediction'])}", kb.model.pixels_of(row["id"]))
+        for row in kb.rows(sql, *values)
+    )
+
+
+def _hits(errors: Rate) -> Rate:
+    return Rate(count=errors.total - errors.count, total=errors.total)
+
+
+def error_rate(kb: Knowledgebase) -> Fact:
+    rate = kb.error_rate()
+    return Fact(
+        "errors",
+        f"I misread {rate.count:,} of {rate.total:,} held-out samples ({with_interval(rate)})."
+        if rate.count
+        else f"I misread none of {rate.total:,} held-out samples ({with_interval(rate)}).",
+        f"In a test on {rate.total:,} samples that I had not learned from, I got {rate.count:,} wrong.",
+        rate.model_dump(),
+        _errors(kb),
+    )
+
+
+def accuracy(kb: Knowledgebase) -> Fact:
+    rate = _hits(kb.error_rate())
+    return Fact(
+        "accuracy",
+        f"I got {rate.count:,} of {rate.total:,} held-out samples right: an accuracy of "
+        f"{with_interval(rate)}.",
+        f"In a test on {rate.total:,} samples that I had not learned from, I got {rate.count:,} right.",
+        rate.model_dump(),
+    )
+
+
+def conditions(kb: Knowledgebase, label: str | None = None) -> list[Fact]:
+    """Where errors gather: only conditions whose interval lies wholly above that of the rest."""
+    found = []
+    for number, (condition, wording) in enumerate(_CONDITIONS.items()):
+        inside, outside = (
+            kb.error_rate(f"{negation} ({condition}) AND label = coalesce(?, label)", label)
+            for negation in ("", "NOT")
+        )
+        if inside.interval and outside.interval and inside.interval[0] > outside.interval[1]:
+            opening = f"Errors {f'on {plural(label)} ' if label else ''}gather where {wording}"
+            found.append(
+                Fact(
+                    f"conditions:{number}:{label}",
+                    f"{opening}: {inside.count:,} wrong in {amount(inside.total, 'such held-out case')}, "
+                    f"against {outside.count:,} in the other {outside.total:,}.",
+                    f"{opening}.",
+                    {"inside": inside.model_dump(), "outside": outside.model_dump()},
+                )
+            )
+    return found
+
+
+def commonest_confusions(kb: Knowledgebase, most: int = 3) -> Fact | None:
+    pairs = list(kb.confusions.items())[:most]
+    if not pairs:
+        return None
+    parts = listed(f"{a(truth)} read as {name(answer)} ({times(n)})" for (truth, answer), n in pairs)
+    counts = list(kb.confusions.values())
+    opening = "My commonest held-out mistakes " + ("include" if counts[most:][:1] == counts[most - 1 : most] else "were")
+    if counts[0] == 1:
+        opening = "No mix-up happened more than once on held-out samples; they include"
+    if len(counts) == 1:
+        opening = "My only kind of held-out mistake was"
+    return Fact("confusions", f"{opening} {parts}.", values={"counts": counts[:most]})
+
+
+def misses(kb: Knowledgebase, label: str) -> Fact:
+    rate = kb.error_rate("label = ?", label)
+    answers = {answer: n for (truth, answer), n in kb.confusions.items() if truth == label}
+    taken = f"; I took {'them' if rate.count > 1 else 'it'} for {tallied(answers)}" if answers else ""
+    opening = f"I misread {rate.count or 'none'} of {rate.total:,} held-out {plural(label)}"
+    return Fact(
+        f"errors:{label}",
+        f"{opening} ({with_interval(rate)}){taken}.",
+        f"In a test on {rate.total:,} {plural(label)}, I got {rate.count or 'none'} wrong{taken}.",
+        rate.model_dump(),
+        _errors(kb, "label = ?", label),
+    )
+
+
+def recall(kb: Knowledgebase, label: str) -> Fact:
+    rate = _hits(kb.error_rate("label = ?", label))
+    return Fact(
+        f"accuracy:{label}",
+        f"I got {rate.count:,} of {rate.total:,} held-out {plural(label)} right: a recall of "
+        f"{with_interval(rate)}.",
+        f"In a test on {rate.total:,} {plural(label)}, I got {rate.count:,} right.",
+        rate.model_dump(),
+    )
+
+
+def precision(kb: Knowledgebase, label: str) -> Fact | None:
+    rate = _hits(kb.error_rate("prediction = ?", label))
+    if rate.value is None:
+        return None
+    score = 2 * rate.count / (rate.total + kb.error_rate("label = ?", label).total)
+    opening = f"When I answered {name(label)} on held-out samples, I was right {rate.count:,} of {amount(rate.total, 'time')}"
+    return Fact(
+        f"precision:{label}",
+        f"{opening}: a precision of {percent(rate.value, fine=True)} and an F1 score of {score:.2f}.",
+        f"{opening}.",
+        rate.model_dump(),
+    )
+
+
+def false_discoveries(kb: Knowledgebase, label: str, in_full: bool = False) -> Fact:
+    rate = kb.error_rate("prediction = ?", label)
+    if rate.value is None:
+        return Fact(
+            f"record:{label}",
+            f"I never answered {name(label)} on held-out samples, so how often that answer is "
+            "wrong is not known.",
+        )
+    truths = {truth: n for (truth, answer), n in kb.confusions.items() if answer == label}
+    really = f"; it was really {tallied(truths)}" if truths else ""
+    figure = with_interval(rate) if in_full else percent(rate.value, fine=True)
+    opening = f"I answered {name(label)} on {amount(rate.total, 'held-out sample')}"
+    wrong = f"was wrong {times(rate.count)}" if rate.count else "was right every time"
+    rated = f" (a false discovery rate of {figure})" if in_full or rate.count else ""
+    return Fact(
+        f"record:{label}",
+        f"{opening} and {wrong}{rated}{really}.",
+        f"In a test, I answered {name(label)} {times(rate.total)} and {wrong}.",
+        rate.model_dump(),
+        _errors(kb, "prediction = ?", label) if in_full else (),
+    )
+
+
+def confusion_behind(kb: Knowledgebase, answer: str, truth: str) -> Fact:
+    """How often an answer turned out to be another class."""
+    total, count = kb.error_rate("prediction = ?", answer).total, kb.confusions.get((truth, answer), 0)
+    if not total:
+        return false_discoveries(kb, answer)
+    really = f"really {a(truth)} {times(count)}" if count else f"never really {a(truth)}"
+    return Fact(
+        f"record:{answer}:{truth}",
+        f"I answered {name(answer)} on {amount(total, 'held-out sample')}, and it was {really}.",
+        f"In a test, I answered {name(answer)} {times(total)}, and it was {really}.",
+        {"count": count, "total": total},
+    )
+
+
+def confusion_between(kb: Knowledgebase, first: str, second: str) -> Fact:
+    parts, rates = [], []
+    for truth, answer in ((first, second), (second, first)):
+        total = kb.error_rate("label = ?", truth).total
+        rates.append(rate := Rate(count=kb.confusions.get((truth, answer), 0), total=total))
+        parts.append(f"{rate.count or 'none'} of {total:,} held-out {plural(truth)} as {name(answer)}")
+    return Fact(
+        f"confusions:{first}:{second}",
+        f"I read {parts[0]} ({with_interval(rates[0])}), and {parts[1]} ({with_interval(rates[1])}).",
+        f"I read {parts[0]}, and {parts[1]}.",
+        {"rates": [rate.model_dump() for rate in rates]},
+        _errors(kb, "label IN (?1, ?2) AND prediction IN (?1, ?2)", first, second),
+    )
+
+
+def look_alikes(kb: Knowledgebase, label: str) -> Fact | None:
+    """The classes that a class is mixed up with, in either direction, in 5% of cases or more."""
+    least = max(3, _LOOK_ALIKE_SHARE * kb.error_rate("label = ?", label).total)
+    mixed = {
+        other: kb.confusions.get((label, other), 0) + kb.confusions.get((other, label), 0)
+        for other in kb.sizes
+    }
+    alike = sorted((other for other in mixed if mixed[other] >= least), key=lambda o: -mixed[o])[:3]
+    if not alike:
+        return None
+    parts = listed(f"{name(other)} ({times(mixed[other])})" for other in alike)
+    return Fact(
+        f"lookalikes:{label}",
+        f"{capitalised(name(label))} has look-alikes: on held-out samples I mixed it up with {parts}.",
+        f"{capitalised(name(label))} is easy to mix up with {listed(map(name, alike))}.",
+        {other: mixed[other] for other in alike},
+    )
+
+
+def extreme_class(kb: Knowledgebase, hardest: bool) -> Fact:
+    rates = {label: kb.error_rate("label = ?", label) for label in kb.sizes}
+    extreme = (max if hardest else min)(rate.value or 0 for rate in rates.values())
+    labels = [label for label, rate in rates.items() if rate.value == extreme]
+    if len(labels) == len(rates):
+        text = "On held-out samples I did equally well on every class."
+    else:
+        shown = [plural(label) for label in labels[:5]]
+        shown += [f"{len(labels) - 5} more"] * (len(labels) > 5)
+        rate = rates[labels[0]]
+        result = f"{rate.count or 'none'} of {rate.total:,} misread"
+        if labels[1:]:
+            result = f"{percent(extreme, fine=True) if extreme else 'none'} misread in each"
+        text = f"On held-out samples I did {'worst' if hardest else 'best'} on {listed(shown)}, with {result}."
+    return Fact("hardest" if hardest else "easiest", text, values={"labels": labels})
+
+
+def calibration(kb: Knowledgebase) -> Fact | None:
+    sure, unsure = (_hits(kb.error_rate(f"chance_right {op} 0.99")) for op in (">=", "<"))
+    if not (sure.total and unsure.total):
+        return None
+    return Fact(
+        "calibration",
+        f"Where I put the chance of being right at 99% or more, I was right on {sure.count:,} of "
+        f"{sure.total:,} held-out samples; below that, on {unsure.count:,} of {unsure.total:,}.",
+    )

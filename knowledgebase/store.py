@@ -1,0 +1,136 @@
+"""The SQLite file in a model folder."""
+
+import logging
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from xai_engine.arrays import Pixels
+from xai_engine.errors import InputError
+from xai_engine.explanation import Explanation
+from xai_engine.rates import Rate
+
+if TYPE_CHECKING:
+    from xai_engine.handwriting.form import Seen
+    from xai_engine.model import Model
+
+FILE = "knowledgebase.sqlite"
+_log = logging.getLogger("tellwhy")
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """An explained sample. `row` is its id in the `samples` table, unless that was not writable."""
+
+    seen: Seen
+    explanation: Explanation
+    row: int | None
+
+
+class Knowledgebase:
+    """Safe to share between threads and processes: each call has a connection of its own."""
+
+    def __init__(self, folder: Path, model: Model) -> None:
+        self.model = model
+        self.path = (folder / FILE).resolve()
+        try:
+            self.sizes = {row["label"]: row["training"] for row in self.rows("SELECT * FROM classes")}
+        except sqlite3.Error as error:
+            raise InputError(f"{folder}: its knowledgebase is missing or damaged ({error})") from error
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        address = f"{self.path.as_uri()}?mode=rw"
+        with closing(sqlite3.connect(address, uri=True, timeout=30)) as database, database:
+            database.row_factory = sqlite3.Row
+            yield database
+
+    def rows(self, sql: str, *values: object) -> list[dict[str, Any]]:
+        with self._connection() as database:
+            return [dict(row) for row in database.execute(sql, values)]
+
+    def counts(self, sql: str, *values: object) -> dict[Any, int]:
+        """The result of a query with two columns, a key and a count."""
+        with self._connection() as database:
+            return dict(database.execute(sql, values).fetchall())
+
+    def error_rate(self, where: str = "true", *values: object) -> Rate:
+        """Among the held-out samples that meet a condition."""
+        sql = f"SELECT total(prediction != label) AS count, count(*) AS total FROM held_out WHERE {where}"
+        return Rate(**self.rows(sql, *values)[0])
+
+    def shape_counts(self, label: str, feature: str) -> dict[int, int]:
+        """How many training samples of a class have each value, the commonest first."""
+        sql = "SELECT value, count FROM shapes WHERE label = ? AND feature = ? ORDER BY 2 DESC, 1"
+        return self.counts(sql, label, feature)
+
+    @cached_property
+    def confusions(self) -> dict[tuple[str, str], int]:
+        """Held-out errors by true class and answer, the commonest first."""
+        sql = "SELECT * FROM confusion WHERE label != prediction ORDER BY count DESC, 1, 2"
+        return {(row["label"], row["prediction"]): row["count"] for row in self.rows(sql)}
+
+    def explain(self, seen: Sequence[Seen], names: Sequence[str]) -> list[Sample]:
+        """Run both engines and keep the result."""
+        explained = list(zip(seen, self.model.explain(seen, names), strict=True))
+        try:
+            with self._connection() as database:
+                return [Sample(*pair, _insert(database, pair[0].pixels, pair[1])) for pair in explained]
+        except sqlite3.Error as error:
+            _log.warning("%s: the sample was explained but not stored (%s)", self.path, error)
+            return [Sample(*pair, None) for pair in explained]
+
+    def correct(self, sample: Sample, label: str | None) -> bool:
+        """Record that a user disputes the answer. Says whether that could be stored."""
+        if sample.row is None:
+            return False
+        try:
+            self.rows(
+                "INSERT INTO corrections (sample, label) VALUES (?, ?) ON CONFLICT DO UPDATE "
+                "SET label = coalesce(excluded.label, label), corrected_at = CURRENT_TIMESTAMP",
+                sample.row,
+                label,
+            )
+        except sqlite3.Error:
+            return False
+        return True
+
+    def withdraw_correction(self, sample: Sample) -> bool:
+        """Says whether there was one."""
+        if not self.rows("SELECT 1 FROM corrections WHERE sample = ?", sample.row):
+            return False
+        return bool(self.rows("DELETE FROM corrections WHERE sample = ? RETURNING 1", sample.row))
+
+    def corrections(self) -> list[tuple[int, str, Pixels]]:
+        """Row, class and pixels of each correction that names a class."""
+        sql = "SELECT id, label, pixels FROM corrections JOIN samples ON id = sample WHERE label NOTNULL"
+        shape = self.model.training.values.shape[1:]
+        return [
+            (row["id"], row["label"], np.frombuffer(row["pixels"], np.uint8).reshape(shape))
+            for row in self.rows(sql)
+        ]
+
+
+def _insert(database: sqlite3.Connection, pixels: Pixels, explanation: Explanation) -> int | None:
+    fields = explanation.model_dump()
+    name = explanation.sample.encode(errors="replace").decode()
+    row = database.execute(
+        "INSERT INTO samples VALUES (NULL, :name, CURRENT_TIMESTAMP, :pixels, :prediction, "
+        ":confidence, :chance_right, :explainability, :correspondence, :fdr, :unfamiliar, :metric)",
+        fields | {"pixels": pixels.tobytes(), "name": name},
+    ).lastrowid
+    database.executemany(
+        "INSERT INTO votes VALUES (:row, :property, :vote, :effectiveness, :explainability)",
+        [vote | {"row": row} for vote in fields["votes"]],
+    )
+    database.executemany(
+        "INSERT INTO neighbours VALUES (:row, :id, :label, :count, :distance, :weight)",
+        [neighbour | {"row": row} for neighbour in fields["neighbours"]],
+    )
+    return row
