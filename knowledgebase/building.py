@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
@@ -20,7 +20,8 @@ _BATCH = 2000
 
 
 def build(model: Model, path: Path) -> None:
-    tables = {
+    tables: dict[str, Callable[[Model], Rows]] = {
+        "vote": lambda model: iter([[model.classifier.panel().metric]]),
         "classes": _classes,
         "flows": _flows,
         "flow_counts": _flow_counts,
@@ -33,6 +34,31 @@ def build(model: Model, path: Path) -> None:
             rows = list(source(model))
             places = ", ".join("?" * len(rows[0]))
             database.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
+
+
+def build_overlay(model: Model, path: Path) -> None:
+    """The track record alone, to stand in front of a knowledgebase built under another metric."""
+    build(model, path)
+    with closing(sqlite3.connect(path)) as database:
+        for table in ("corrections", "neighbours", "votes", "samples"):
+            database.execute(f"DROP TABLE {table}")
+
+
+def carry_corrections(earlier: Path, path: Path) -> None:
+    """Copy the corrected samples of the model that is being replaced, if they can be read."""
+    if not earlier.is_file():
+        return
+    with closing(sqlite3.connect(path)) as database:
+        try:
+            database.execute("ATTACH ? AS earlier", [str(earlier)])
+            database.execute("SELECT * FROM earlier.corrections JOIN earlier.samples").fetchone()
+        except sqlite3.DatabaseError:
+            return
+        database.executescript(
+            "INSERT INTO samples SELECT samples.* FROM earlier.samples "
+            "JOIN earlier.corrections ON id = sample;"
+            "INSERT INTO corrections SELECT * FROM earlier.corrections;"
+        )
 
 
 def _classes(model: Model) -> Rows:

@@ -65,7 +65,9 @@ def shape_contrast(kb: Knowledgebase, sample: Sample, label: str) -> Fact:
 
 def typical_shape(kb: Knowledgebase, label: str) -> Fact:
     usual = {feature: next(iter(kb.shape_counts(label, feature))) for feature in NOUNS}
-    parts = listed(f"{percent(_share(kb, label, f, v))} have {_has(f, v)}" for f, v in usual.items())
+    parts = listed(
+        f"{percent(_share(kb, label, f, v))} have {_has(f, v)}" for f, v in usual.items()
+    )
     return Fact(
         f"shape:usual:{label}",
         f"Of the training {plural(label)}, {parts}; those are their commonest counts.",
@@ -125,7 +127,9 @@ def disagreement(precedents: Precedents) -> Fact | None:
 def nearest(kb: Knowledgebase, sample: Sample, label: str) -> Fact:
     """The nearest case of a class, beside that of the answer."""
     answer = sample.explanation.prediction
-    cases = [kb.model.cases.nearest_of(sample.seen.pixels, c) for c in dict.fromkeys((label, answer))]
+    cases = [
+        kb.model.cases.nearest_of(sample.seen.pixels, c) for c in dict.fromkeys((label, answer))
+    ]
     text = f"The closest training {name(label)} is at a distance of {cases[0].distance:.1f}"
     plain = f"Here is the training {name(label)} that is most like it."
     if label != answer:

@@ -5,6 +5,18 @@ from dataclasses import dataclass, field, replace
 
 from xai_engine.arrays import Pixels
 
+_SOURCES = {
+    "The vote": "reading decision votes properties decisive alternatives explainability comparison",
+    "Measured on the picture": "shape distance unfamiliar",
+    "Nearest training cases": "precedents correspondence disagreement nearest",
+    "Held-out record": "errors accuracy conditions confusions precision record lookalikes hardest "
+    "easiest calibration chance weakest strongest effectiveness alone explainable",
+    "Run again": "outcome change",
+    "Training data": "data source classes balance",
+    "Glossary": "glossary meaning",
+}
+_SOURCE_OF = {topic: source for source, topics in _SOURCES.items() for topic in topics.split()}
+
 
 @dataclass(frozen=True, eq=False)
 class Picture:
@@ -28,6 +40,11 @@ class Fact:
     @property
     def topic(self) -> str:
         return self.id.partition(":")[0]
+
+    @property
+    def source(self) -> str:
+        """Where the fact comes from, in words."""
+        return _SOURCE_OF.get(self.topic.partition("+")[0], "The model")
 
     def plainly(self) -> Fact:
         return replace(self, text=self.plain, plain=self.text) if self.plain else self

@@ -37,7 +37,11 @@ def entries(kb: Knowledgebase) -> dict[str, Entry]:
         *glossary().values(),
         Entry(
             model_facts.family(kb),
-            ("What kind of model is this?", "Is it a neural network?", "How many voters are there?"),
+            (
+                "What kind of model is this?",
+                "Is it a neural network?",
+                "How many voters are there?",
+            ),
             ("cnn", "svm", "mlp", "resnet", "neural network", "neural net", "architecture"),
         ),
         Entry(
@@ -53,7 +57,9 @@ def entries(kb: Knowledgebase) -> dict[str, Entry]:
         property = flow.property
         asks = (f"What is the {voter(property.name)} property?",)
         found.append(
-            Entry(model_facts.definition(kb, property.name), asks, (property.name, *property.aliases))
+            Entry(
+                model_facts.definition(kb, property.name), asks, (property.name, *property.aliases)
+            )
         )
     for label in kb.sizes:
         asks = (f"What does a typical {name(label)} look like?",)

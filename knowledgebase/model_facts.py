@@ -58,7 +58,9 @@ def balance(kb: Knowledgebase) -> Fact:
         labels = [name(label) for label, count in kb.sizes.items() if count == size]
         return f"{size:,} (for {some_of(labels, 2)})"
 
-    text = f"The number of training samples in a class runs from {of_size(fewest)} to {of_size(most)}"
+    text = (
+        f"The number of training samples in a class runs from {of_size(fewest)} to {of_size(most)}"
+    )
     return Fact("balance", f"{text}, an imbalance ratio of {most / fewest:.2f}.", f"{text}.")
 
 
@@ -81,7 +83,9 @@ def definition(kb: Knowledgebase, property: str) -> Fact:
     looks = f"looks at {row['description']}" if row["description"] else "was added by a user"
     text = f"The {voter(property)} voter {looks}."
     return Fact(
-        f"definition:{property}", f"{text} Its explainability is {row['explainability']:g} out of 1.", text
+        f"definition:{property}",
+        f"{text} Its explainability is {row['explainability']:g} out of 1.",
+        text,
     )
 
 
@@ -151,8 +155,13 @@ def raw_alone(kb: Knowledgebase) -> Fact | None:
     return flow_accuracy(kb, RAW) if RAW in _effectiveness(kb, None) else None
 
 
-def accuracy_under(kb: Knowledgebase, metric: str | None, without: tuple[str, ...], how: str) -> Fact:
-    changed, usual = kb.model.classifier.panel(metric, without).accuracy, kb.model.classifier.panel().accuracy
+def accuracy_under(
+    kb: Knowledgebase, metric: str | None, without: tuple[str, ...], how: str
+) -> Fact:
+    changed, usual = (
+        kb.model.classifier.panel(metric, without).accuracy,
+        kb.model.classifier.panel().accuracy,
+    )
     return Fact(
         f"accuracy:{how}",
         f"{how[0].upper()}{how[1:]}, I get {changed.count:,} of {changed.total:,} held-out samples "

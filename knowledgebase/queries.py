@@ -43,6 +43,10 @@ class Query(BaseModel, frozen=True):
     edits: tuple[()] = ()
     other_label: str | None = None
     """A second class, as in "do you confuse 4 and 9?"."""
+    asked_as: str | None = None
+    """The letter as it was asked for, where the model has only its other case."""
+    topic: str | None = None
+    """The wording of an open question, for the vector store."""
     properties: tuple[str, ...] = ()
     change: Change | None = None
     count: int | None = None

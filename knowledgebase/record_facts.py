@@ -34,7 +34,9 @@ _CONDITIONS = {
 def _errors(kb: Knowledgebase, where: str = "true", *values: object) -> tuple[Picture, ...]:
     sql = f"SELECT * FROM errors WHERE {where} ORDER BY chance_right DESC LIMIT {_MOST_PICTURES}"
     return tuple(
-        Picture(f"{a(row['label'])} read as {name(row['prediction'])}", kb.model.pixels_of(row["id"]))
+        Picture(
+            f"{a(row['label'])} read as {name(row['prediction'])}", kb.model.pixels_of(row["id"])
+        )
         for row in kb.rows(sql, *values)
     )
 
@@ -93,9 +95,13 @@ def commonest_confusions(kb: Knowledgebase, most: int = 3) -> Fact | None:
     pairs = list(kb.confusions.items())[:most]
     if not pairs:
         return None
-    parts = listed(f"{a(truth)} read as {name(answer)} ({times(n)})" for (truth, answer), n in pairs)
+    parts = listed(
+        f"{a(truth)} read as {name(answer)} ({times(n)})" for (truth, answer), n in pairs
+    )
     counts = list(kb.confusions.values())
-    opening = "My commonest held-out mistakes " + ("include" if counts[most:][:1] == counts[most - 1 : most] else "were")
+    opening = "My commonest held-out mistakes " + (
+        "include" if counts[most:][:1] == counts[most - 1 : most] else "were"
+    )
     if counts[0] == 1:
         opening = "No mix-up happened more than once on held-out samples; they include"
     if len(counts) == 1:
@@ -106,7 +112,9 @@ def commonest_confusions(kb: Knowledgebase, most: int = 3) -> Fact | None:
 def misses(kb: Knowledgebase, label: str) -> Fact:
     rate = kb.error_rate("label = ?", label)
     answers = {answer: n for (truth, answer), n in kb.confusions.items() if truth == label}
-    taken = f"; I took {'them' if rate.count > 1 else 'it'} for {tallied(answers)}" if answers else ""
+    taken = (
+        f"; I took {'them' if rate.count > 1 else 'it'} for {tallied(answers)}" if answers else ""
+    )
     opening = f"I misread {rate.count or 'none'} of {rate.total:,} held-out {plural(label)}"
     return Fact(
         f"errors:{label}",
@@ -126,6 +134,16 @@ def recall(kb: Knowledgebase, label: str) -> Fact:
         f"In a test on {rate.total:,} {plural(label)}, I got {rate.count:,} right.",
         rate.model_dump(),
     )
+
+
+def recalls(kb: Knowledgebase, most: int = 10) -> Fact:
+    rates = {label: _hits(kb.error_rate("label = ?", label)) for label in kb.sizes}
+    lowest = sorted(rates, key=lambda label: rates[label].value or 0)[:most]
+    parts = listed(
+        f"{rates[c].count:,} of {rates[c].total:,} {plural(c)}" for c in rates if c in lowest
+    )
+    scope = "Class by class" if len(rates) <= most else f"In my {most} weakest classes"
+    return Fact("accuracy:classes", f"{scope}, I got these held-out samples right: {parts}.")
 
 
 def precision(kb: Knowledgebase, label: str) -> Fact | None:
@@ -167,7 +185,10 @@ def false_discoveries(kb: Knowledgebase, label: str, in_full: bool = False) -> F
 
 def confusion_behind(kb: Knowledgebase, answer: str, truth: str) -> Fact:
     """How often an answer turned out to be another class."""
-    total, count = kb.error_rate("prediction = ?", answer).total, kb.confusions.get((truth, answer), 0)
+    total, count = (
+        kb.error_rate("prediction = ?", answer).total,
+        kb.confusions.get((truth, answer), 0),
+    )
     if not total:
         return false_discoveries(kb, answer)
     really = f"really {a(truth)} {times(count)}" if count else f"never really {a(truth)}"
@@ -184,7 +205,9 @@ def confusion_between(kb: Knowledgebase, first: str, second: str) -> Fact:
     for truth, answer in ((first, second), (second, first)):
         total = kb.error_rate("label = ?", truth).total
         rates.append(rate := Rate(count=kb.confusions.get((truth, answer), 0), total=total))
-        parts.append(f"{rate.count or 'none'} of {total:,} held-out {plural(truth)} as {name(answer)}")
+        parts.append(
+            f"{rate.count or 'none'} of {total:,} held-out {plural(truth)} as {name(answer)}"
+        )
     return Fact(
         f"confusions:{first}:{second}",
         f"I read {parts[0]} ({with_interval(rates[0])}), and {parts[1]} ({with_interval(rates[1])}).",

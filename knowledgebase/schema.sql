@@ -1,3 +1,4 @@
+CREATE TABLE vote (metric TEXT NOT NULL);
 CREATE TABLE classes (
     label TEXT PRIMARY KEY,
     training INTEGER NOT NULL,

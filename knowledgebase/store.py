@@ -7,10 +7,12 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from knowledgebase.building import build_overlay
 from xai_engine.arrays import Pixels
 from xai_engine.errors import InputError
 from xai_engine.explanation import Explanation
@@ -39,15 +41,32 @@ class Knowledgebase:
     def __init__(self, folder: Path, model: Model) -> None:
         self.model = model
         self.path = (folder / FILE).resolve()
+        self._is_reweighted = False
         try:
-            self.sizes = {row["label"]: row["training"] for row in self.rows("SELECT * FROM classes")}
+            (built_under,) = self.rows("SELECT metric FROM vote")
+            self.sizes = {
+                row["label"]: row["training"] for row in self.rows("SELECT * FROM classes")
+            }
         except sqlite3.Error as error:
-            raise InputError(f"{folder}: its knowledgebase is missing or damaged ({error})") from error
+            raise InputError(
+                f"{folder}: its knowledgebase is missing or damaged ({error})"
+            ) from error
+        self._is_reweighted = built_under["metric"] != model.classifier.panel().metric
+
+    @cached_property
+    def _overlay(self) -> Path:
+        self._scratch = TemporaryDirectory(prefix="tellwhy-")
+        build_overlay(self.model, path := Path(self._scratch.name) / FILE)
+        return path
 
     @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        address = f"{self.path.as_uri()}?mode=rw"
+    def _connection(self, writing: bool = False) -> Iterator[sqlite3.Connection]:
+        stored = f"{self.path.as_uri()}?mode=rw"
+        overlaid = self._is_reweighted and not writing
+        address = self._overlay.as_uri() if overlaid else stored
         with closing(sqlite3.connect(address, uri=True, timeout=30)) as database, database:
+            if overlaid:
+                database.execute("ATTACH ? AS stored", [stored])
             database.row_factory = sqlite3.Row
             yield database
 
@@ -80,8 +99,10 @@ class Knowledgebase:
         """Run both engines and keep the result."""
         explained = list(zip(seen, self.model.explain(seen, names), strict=True))
         try:
-            with self._connection() as database:
-                return [Sample(*pair, _insert(database, pair[0].pixels, pair[1])) for pair in explained]
+            with self._connection(writing=True) as database:
+                return [
+                    Sample(*pair, _insert(database, pair[0].pixels, pair[1])) for pair in explained
+                ]
         except sqlite3.Error as error:
             _log.warning("%s: the sample was explained but not stored (%s)", self.path, error)
             return [Sample(*pair, None) for pair in explained]
@@ -107,12 +128,15 @@ class Knowledgebase:
             return False
         return bool(self.rows("DELETE FROM corrections WHERE sample = ? RETURNING 1", sample.row))
 
-    def corrections(self) -> list[tuple[int, str, Pixels]]:
-        """Row, class and pixels of each correction that names a class."""
-        sql = "SELECT id, label, pixels FROM corrections JOIN samples ON id = sample WHERE label NOTNULL"
+    def corrections(self) -> list[tuple[str, Pixels]]:
+        """Each corrected picture once, with the class that it was given last."""
+        sql = (
+            "SELECT label, pixels, max(id) FROM corrections JOIN samples ON id = sample "
+            "WHERE label NOTNULL GROUP BY pixels"
+        )
         shape = self.model.training.values.shape[1:]
         return [
-            (row["id"], row["label"], np.frombuffer(row["pixels"], np.uint8).reshape(shape))
+            (row["label"], np.frombuffer(row["pixels"], np.uint8).reshape(shape))
             for row in self.rows(sql)
         ]
 

@@ -129,7 +129,9 @@ def evaluate(model: Model, samples: Samples | None = None, shown: bool = False) 
         unfamiliar=found["unfamiliar"].mean(),
         calibration_error=sum(abs(b.right.count - b.chance_right * b.right.total) for b in bands)
         / len(right),
-        errors_among_least_sure=Rate(count=int((~right[least_sure]).sum()), total=int((~right).sum())),
+        errors_among_least_sure=Rate(
+            count=int((~right[least_sure]).sum()), total=int((~right).sum())
+        ),
         classes=[_class_score(confusion, classes, number) for number in range(len(classes))],
         flows=flows,
         confusion=confusion.tolist(),

@@ -39,10 +39,13 @@ class Model:
     @classmethod
     def train(cls, data: Dataset, classifier: PropertyClassifier | None = None) -> Self:
         if data.train is None:
-            raise InputError(f"{data.name}: holds only a test split, and nothing is fitted on that")
+            raise InputError("holds only a test split, and nothing is fitted on that")
         classifier = (classifier or PropertyClassifier()).fit(data.train.values, data.train.labels)
         training, held_out = data.train[~classifier.held_out_], data.train[classifier.held_out_]
-        form, seed = Form() if data.from_pictures else Form.of(training.values), classifier.random_state
+        form, seed = (
+            Form() if data.from_pictures else Form.of(training.values),
+            classifier.random_state,
+        )
         numbers = np.searchsorted(classifier.classes_, training.labels)
         taught, _ = with_other_styles(training.values, numbers, classifier.classes_, seed)
         plan = Plan.for_size(len(training), classifier.epochs)
@@ -120,7 +123,9 @@ class Model:
         for column, member in enumerate(panel.members):
             flow = self.classifier.flows_[member]
             measure, pictures = flow.property.measure, pictures_of(flow.property, ink)
-            for cast, chosen, picture in zip(votes, decisions.votes[:, column], pictures, strict=True):
+            for cast, chosen, picture in zip(
+                votes, decisions.votes[:, column], pictures, strict=True
+            ):
                 cast.append(
                     Vote(
                         property=flow.property.name,

@@ -28,7 +28,12 @@ class Panel:
     """
 
     def __init__(
-        self, scores: Array, truth: Array, explainability: Array, metric: str, members: Sequence[int]
+        self,
+        scores: Array,
+        truth: Array,
+        explainability: Array,
+        metric: str,
+        members: Sequence[int],
     ) -> None:
         self.metric = metric_named(metric)
         self.members = list(members)

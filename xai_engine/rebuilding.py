@@ -30,7 +30,9 @@ class _Decoder(nn.Module):
         self.far = nn.Sequential(
             convolution(16, 32, stride=2), convolution(32, 64), nn.PixelShuffle(2)
         )
-        self.draw = nn.Sequential(convolution(16, 16), nn.Conv2d(16, 4, 3, 1, 1), nn.PixelShuffle(2))
+        self.draw = nn.Sequential(
+            convolution(16, 16), nn.Conv2d(16, 4, 3, 1, 1), nn.PixelShuffle(2)
+        )
 
     def forward(self, pictures: Tensor) -> Tensor:
         near = self.near(pictures)

@@ -123,7 +123,9 @@ def _assembled(manifest: _Manifest, folder: Path, known: dict[str, Property]) ->
         weights.setdefault(owner, {})[name] = torch.from_numpy(array)
     cases, classes = load_file(folder / CASES), np.array(manifest.classes)
 
-    def flow(owner: str, entry: _FlowEntry, property: Property, build: Builder, outputs: int) -> Flow:
+    def flow(
+        owner: str, entry: _FlowEntry, property: Property, build: Builder, outputs: int
+    ) -> Flow:
         network = build(entry.layers, outputs, entry.width)
         network.load_state_dict(weights[owner])
         network.to(memory_format=torch.channels_last).eval()  # type: ignore[call-overload]

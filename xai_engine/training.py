@@ -38,7 +38,7 @@ class Plan:
         passes = samples * epochs if epochs else min(max(17 * samples, 6000), _MOST_PASSES)
         batch = 32 if passes < 20_000 else 64 if passes < 200_000 else 128
         rounds = math.ceil(passes / batch / _STEPS_PER_ROUND)
-        return cls(rounds, batch, width=16 if samples < 20_000 else 32)
+        return cls(rounds, batch, width=16 if samples < 10_000 else 24)
 
 
 def seeded[T](seed: int, build: Callable[[], T]) -> T:

@@ -36,6 +36,8 @@ def look_up(context: Context, query: Query) -> Finding:
         finding = _ANSWERERS[query.intent](context, query)
     except NoSampleError:
         return talk.no_sample(context)
+    if query.asked_as and query.label:
+        finding.lead.insert(0, talk.other_case(query.asked_as, query.label))
     if sample := context.consulted:
         opening = [vote_facts.unfamiliar(sample.explanation), talk.which_sample(context, query)]
         finding.lead[:0] = [fact for fact in opening if fact]

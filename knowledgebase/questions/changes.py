@@ -40,7 +40,9 @@ def vote_changes(change: Change, names: list[str]) -> list[str]:
         few = kept if len(kept) < len(change.without) else None
         which = few or list(change.without)
         noun = "votes" if which[1:] else "vote"
-        phrases.append(f"{'with only' if few else 'without'} the {voters(which, len(names))} {noun}")
+        phrases.append(
+            f"{'with only' if few else 'without'} the {voters(which, len(names))} {noun}"
+        )
     if change.metric:
         phrases.append(f"with the votes weighted by {change.metric}")
     return phrases
@@ -81,7 +83,10 @@ def what_if(context: Context, query: Query) -> Finding:
         if not context.samples:
             return Finding([overall])
     sample = context.sample(query)
-    before, edited = sample.explanation, _edited(edits.Edited(sample.seen.pixels), change, model.form)
+    before, edited = (
+        sample.explanation,
+        _edited(edits.Edited(sample.seen.pixels), change, model.form),
+    )
     panel = model.classifier.panel(change.metric, change.without)
     seen = Seen(edited.pixels, sample.seen.cluttered)
     (after,) = model.explain([seen], [before.sample], panel, change.k)
@@ -98,7 +103,9 @@ def what_if(context: Context, query: Query) -> Finding:
         lead.append(Fact("votes:changed", f"With that change, {name(query.label)} gets {share}."))
     if change.without and after.explainability != before.explainability:
         figures = [percent(e.explainability) for e in (before, after)]
-        text = f"With that change, the answer's explainability is {figures[1]} (it was {figures[0]})."
+        text = (
+            f"With that change, the answer's explainability is {figures[1]} (it was {figures[0]})."
+        )
         return Finding(lead, [overall, Fact("explainability:changed", text)])
     return Finding(lead, [overall])
 
@@ -125,7 +132,11 @@ def how_to_change(context: Context, query: Query) -> Finding:
             "tried turning, leaning, thickening and thinning it, and adding and rubbing out "
             f"strokes, up to {MOST_STEPS} changes in a row."
         )
-        contrast = [evidence.shape_contrast(kb, sample, target), evidence.nearest(kb, sample, target)] if target else []
+        contrast = (
+            [evidence.shape_contrast(kb, sample, target), evidence.nearest(kb, sample, target)]
+            if target
+            else []
+        )
         return Finding([Fact(f"change:{target}", text)], contrast)
     edited, after = found
     steps = ", then ".join(edited.steps)

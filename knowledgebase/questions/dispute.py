@@ -33,5 +33,9 @@ def dispute(context: Context, query: Query) -> Finding:
             evidence.shape_contrast(kb, sample, label),
             record_facts.confusion_behind(kb, e.prediction, label),
         ],
-        [evidence.shape(kb, sample, e.prediction), evidence.neighbours(kb, e), vote_facts.chance(e)],
+        [
+            evidence.shape(kb, sample, e.prediction),
+            evidence.neighbours(kb, e),
+            vote_facts.chance(e),
+        ],
     )

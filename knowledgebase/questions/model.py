@@ -25,7 +25,11 @@ def importance(context: Context, query: Query) -> Finding:
     aspects = (query.aspect or "").split()
     weakest, here = "weakest" in aspects, "sample" in aspects and bool(context.samples)
     if query.properties:
-        votes = [vote_facts.one_vote(context.sample(query).explanation, p) for p in query.properties if here]
+        votes = [
+            vote_facts.one_vote(context.sample(query).explanation, p)
+            for p in query.properties
+            if here
+        ]
         return Finding(
             [*votes, *(model_facts.flow_standing(kb, p, label) for p in query.properties)],
             [model_facts.flow_accuracy(kb, property) for property in query.properties],
@@ -64,7 +68,10 @@ def mistakes(context: Context, query: Query) -> Finding:
         return Finding(both[:1], [both[1], *record.conditions(kb, label)[:1]])
     conditions = record.conditions(kb)
     own = record.false_discoveries(kb, answer) if answer else None
-    confusions, hardest = record.commonest_confusions(kb, query.count or 3), record.extreme_class(kb, True)
+    confusions, hardest = (
+        record.commonest_confusions(kb, query.count or 3),
+        record.extreme_class(kb, True),
+    )
     if query.aspect == "hardest":
         return Finding([hardest], [confusions, record.error_rate(kb)], conditions)
     if query.aspect == "pairs" and confusions:
@@ -96,6 +103,8 @@ def performance(context: Context, query: Query) -> Finding:
         "calibration": record.calibration(kb),
         "raw": model_facts.raw_alone(kb),
     }
+    if query.aspect == "classes":
+        return Finding([record.recalls(kb)], [facts["overall"]], [facts["hardest"]])
     lead = facts.pop(query.aspect or "overall", None) or facts.pop("overall")
     return Finding([lead], facts.values())
 

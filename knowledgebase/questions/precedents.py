@@ -39,7 +39,9 @@ def _compare(context: Context, query: Query) -> Finding:
     numbers = (query.sample or len(context.samples), query.other_sample or 0)
     samples = [context.numbered(number) for number in numbers]
     if numbers[0] == numbers[1]:
-        return Finding([Fact("help:compare", "Give me another picture, and I can compare the two.")])
+        return Finding(
+            [Fact("help:compare", "Give me another picture, and I can compare the two.")]
+        )
     names = [f"the {ordinal(number)} picture" for number in numbers]
     one, other = explanations = [sample.explanation for sample in samples]
     pairs = list(zip(names, explanations, strict=True))
@@ -50,7 +52,9 @@ def _compare(context: Context, query: Query) -> Finding:
         f"{it} has {listed(counted(value, NOUNS[feature]) for feature, value in e.shape.items())}"
         for it, e in pairs
     ]
-    differing = [v.property for v, w in zip(one.votes, other.votes, strict=True) if v.vote != w.vote]
+    differing = [
+        v.property for v, w in zip(one.votes, other.votes, strict=True) if v.vote != w.vote
+    ]
     votes = "Every voter chose the same for both."
     if differing:
         votes = f"{len(differing)} of my {len(one.votes)} voters chose differently for the two"

@@ -44,6 +44,12 @@ def unknown_class(context: Context, label: str) -> Finding:
     return Finding([lead, model_facts.classes(context.kb)])
 
 
+def other_case(asked: str, label: str) -> Fact:
+    return Fact(
+        "case", f"I have no separate class for {name(asked)}, so this is about {name(label)}."
+    )
+
+
 def no_sample(context: Context) -> Finding:
     text = "I have no picture to talk about yet. Give me one of a handwritten character first."
     if context.samples:

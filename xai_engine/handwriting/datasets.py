@@ -51,7 +51,9 @@ def load_dataset(data: str | Path, form: Form | None = None, to_score: bool = Fa
         train, test = (part and _reformed(part, form) for part in (train, test))
         return Dataset(name, train, test, from_pictures=True)
     skipped: list[str] = []
-    train, test = splits(_picture_files(folder), lambda paths, split: _read(paths, split, form, skipped))
+    train, test = splits(
+        _picture_files(folder), lambda paths, split: _read(paths, split, form, skipped)
+    )
     return Dataset(name, train, test, skipped, from_pictures=True)
 
 

@@ -40,7 +40,9 @@ class Familiarity:
         labels = np.repeat(KINDS, [len(kind) for kind in kinds])
         shorter = Plan(min(plan.rounds, 150), plan.batch, plan.width)
         title = "Learning what is unfamiliar" if shown else None
-        (flow,) = train_flows([RAW_PIXELS], cnn, np.concatenate(kinds), labels, shorter, seed, title)
+        (flow,) = train_flows(
+            [RAW_PIXELS], cnn, np.concatenate(kinds), labels, shorter, seed, title
+        )
         strangeness = cls(flow, 0).strangeness(held_out)
         return cls(flow, max(0.0, float(np.quantile(strangeness, 1 - _HELD_OUT_MARKED))))
 

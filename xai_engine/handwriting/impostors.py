@@ -30,7 +30,9 @@ def _zigzags(characters: Pixels, random: Generator) -> Array:
 
 
 def _wandering(characters: Pixels, random: Generator) -> Array:
-    turns = random.normal(random.choice([0, 0.25]), random.uniform(0.4, 1.2), random.integers(40, 160))
+    turns = random.normal(
+        random.choice([0, 0.25]), random.uniform(0.4, 1.2), random.integers(40, 160)
+    )
     heading = np.cumsum(ndimage.gaussian_filter1d(turns, 1)) + random.uniform(0, 7)
     return _fitted([np.cumsum(np.stack([np.sin(heading), np.cos(heading)], 1), 0)], random)
 
@@ -57,7 +59,9 @@ def _overlay(characters: Pixels, random: Generator) -> Array:
 
 def _turned(characters: Pixels, random: Generator) -> Array:
     character = characters[random.integers(len(characters))]
-    return np.asarray(np.rot90(character, random.choice([1, 3]))[:, :: random.choice([1, -1])] / 255)
+    return np.asarray(
+        np.rot90(character, random.choice([1, 3]))[:, :: random.choice([1, -1])] / 255
+    )
 
 
 def _side_by_side(characters: Pixels, random: Generator) -> Array:

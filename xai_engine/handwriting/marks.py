@@ -63,7 +63,9 @@ def character_in(ink: Array) -> Mask | None:
         share = len(mark.points) / len(near.points)
         if share > (0.3 if at_edge else 0.15) and near.is_a_character_beside(mark):
             characters.append(mark)
-        elif near.gap(mark) <= _reach(near, mark, at_edge and share < 0.3) * near.extent.max() + 1.5:
+        elif (
+            near.gap(mark) <= _reach(near, mark, at_edge and share < 0.3) * near.extent.max() + 1.5
+        ):
             characters[at] = near | mark
     if len(characters) > 1:
         raise several(len(characters))

@@ -52,7 +52,9 @@ def _nine(path: Array, ends: Array, random: Generator) -> Strokes:
         return []
     reach = (bottom[1] - path[:, 1].min()) * random.uniform(0.7, 1.25)
     dip, lift = random.uniform(1, 3), random.uniform(-3, 1.5)
-    return [curve(bottom + np.array([[0, 0], [dip, -0.1 * reach], [dip, -0.7 * reach], [lift, -reach]]))]
+    return [
+        curve(bottom + np.array([[0, 0], [dip, -0.1 * reach], [dip, -0.7 * reach], [lift, -reach]]))
+    ]
 
 
 _STYLES: dict[str, Callable[[Array, Array, Generator], Strokes]] = {
@@ -62,7 +64,9 @@ _STYLES: dict[str, Callable[[Array, Array, Generator], Strokes]] = {
 }
 
 
-def with_other_styles(pixels: Pixels, labels: Array, classes: Array, seed: int) -> tuple[Pixels, Array]:
+def with_other_styles(
+    pixels: Pixels, labels: Array, classes: Array, seed: int
+) -> tuple[Pixels, Array]:
     """`labels` are class numbers. Nothing is added unless the classes are the ten digits."""
     names = [str(name) for name in classes]
     if names != list("0123456789"):

@@ -1,0 +1,34 @@
+VERSION := $(shell cat .python-version)
+BIN := .venv/bin
+# Options for `tellwhy chat`, as in: make run ARGS="--llm none"
+ARGS ?=
+
+.PHONY: run test install lint benchmark-tools
+
+run: install
+	$(BIN)/tellwhy chat $(ARGS)
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/installed
+
+benchmark-tools: install
+	$(BIN)/uv pip install --python $(BIN)/python --system-certs --group benchmarks
+
+.venv/installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --python $(BIN)/python --system-certs --editable . --group dev
+	@touch $@
+
+$(BIN)/uv:
+	@for python in python$(VERSION) python3 python "$$(uv python find $(VERSION) 2>/dev/null)"; do \
+	  if "$$python" -V 2>/dev/null | grep -q "^Python $(VERSION)\."; then exec "$$python" -m venv --clear .venv; fi; \
+	done; \
+	echo "tellwhy needs Python $(VERSION): get it with 'uv python install $(VERSION)' or from python.org" >&2; exit 1
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv

@@ -1,0 +1,20 @@
+"""The conversation, its language model, the command line and the web page."""
+
+from typing import TYPE_CHECKING
+
+import lazy_loader
+
+if TYPE_CHECKING:
+    from assistant.answers import Answer as Answer
+    from assistant.conversation import Conversation as Conversation
+    from assistant.loading import Assistant as Assistant
+
+# Lazy, so that `tellwhy --help` does not wait for torch.
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__,
+    submod_attrs={
+        "answers": ["Answer"],
+        "conversation": ["Conversation"],
+        "loading": ["Assistant"],
+    },
+)

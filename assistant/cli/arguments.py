@@ -1,0 +1,100 @@
+"""The command line's grammar. Nothing slow is imported here."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from typing import Any
+
+from assistant.llm import DEFAULT_LLM
+
+_DATA = "demo, mnist, emnist-<split>, a folder of IDX files, or a folder of <class>/<image> files"
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= 65535):
+        raise ArgumentTypeError("a port is a number from 1 to 65535")
+    return int(text)
+
+
+def _positive(text: str) -> float:
+    if not 0 < float(text) <= 10_000:
+        raise ArgumentTypeError("it must be above 0, and at most 10000")
+    return float(text)
+
+
+_ARGUMENTS: dict[str, dict[str, Any]] = {
+    "model": {"metavar": "MODEL", "help": "a model folder"},
+    "model?": {"metavar": "MODEL", "nargs": "?", "help": "a model folder (default: the demo)"},
+    "data": {"metavar": "DATA", "help": _DATA},
+    "data?": {"metavar": "DATA", "nargs": "?", "help": f"{_DATA} (default: held-out samples)"},
+    "files": {"metavar": "FILE", "nargs": "+", "help": "pictures of one character each"},
+    "questions": {"metavar": "QUESTION", "nargs": "*", "help": "default: read standard input"},
+    "--out": {"required": True, "metavar": "FOLDER", "help": "the folder to write"},
+    "--family": {"choices": ["mlp", "svm", "cnn", "resnet50"], "default": "cnn", "type": str.lower},
+    "--properties": {
+        "default": "all",
+        "metavar": "classic|all",
+        "help": "or property names, with commas between them (default: all)",
+    },
+    "--no-unexplainable": {"action": "store_true", "help": "leave out the raw flow"},
+    "--effectiveness": {
+        "metavar": "METRIC",
+        "help": "what weights the votes, such as E_PARS or F1",
+    },
+    "--own-properties": {"metavar": "FILE", "help": "run this Python file for its PROPERTIES"},
+    "--epochs": {"type": _positive, "help": "passes over the data (default: by its size)"},
+    "--seed": {"type": int, "default": 0, "choices": range(2**31), "metavar": "SEED"},
+    "--sample": {
+        "metavar": "FILE",
+        "action": "append",
+        "default": [],
+        "help": "a picture to discuss",
+    },
+    "--llm": {
+        "default": DEFAULT_LLM,
+        "metavar": "SPEC",
+        "help": "provider:model, a model hub name or folder, or none (default: %(default)s)",
+    },
+    "--wording": {
+        "choices": ["facts", "free"],
+        "default": "facts",
+        "help": "free lets the language model write sentences, each checked against the facts",
+    },
+    "--report": {"metavar": "FILE", "help": "save the conversation as one HTML file"},
+    "--port": {"type": _port, "help": "default: the first free one from 7860"},
+    "--no-browser": {"action": "store_true", "help": "do not open the page in a browser"},
+    "--json": {"action": "store_true", "help": "print one JSON object per line"},
+}
+_OPENING = "--effectiveness --own-properties"
+_COMMANDS = {
+    "train": (
+        "train a model",
+        f"data --out --family --properties --no-unexplainable {_OPENING} --epochs --seed --json",
+    ),
+    "explain": ("classify pictures and give the rationale", f"model files {_OPENING} --json"),
+    "ask": (
+        "hold a conversation in the terminal",
+        f"model questions --sample --llm --wording --report {_OPENING} --json",
+    ),
+    "evaluate": ("score a model", f"model data? {_OPENING} --json"),
+    "chat": ("open the web page", f"model? --port --llm --wording --no-browser {_OPENING} --json"),
+    "corrections": ("export corrections as training data", "model --out --own-properties --json"),
+}
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    parser = ArgumentParser(
+        "tellwhy",
+        description="Question a classifier and get answers that are true.",
+        suggest_on_error=True,
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (purpose, arguments) in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=purpose, description=purpose, suggest_on_error=True
+        )
+        for argument in arguments.split():
+            command.add_argument(argument.removesuffix("?"), **_ARGUMENTS[argument])
+    if argv and argv[0] in _COMMANDS:
+        # Intermixed, so that options may stand between questions or files.
+        return commands.choices[argv[0]].parse_intermixed_args(argv[1:], Namespace(command=argv[0]))
+    return parser.parse_args(argv)

@@ -1,0 +1,209 @@
+"""One person's conversation: understand, look up, compose."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from assistant import composing, suggestions
+from assistant.answers import Answer
+from assistant.llm import free_wording
+from assistant.llm.access import LanguageModelError
+from assistant.understanding import Reading, Setting, Style
+from assistant.views.html import report
+from knowledgebase import Fact, Finding, Intent, Query, Sample
+from knowledgebase.questions import Context, look_up
+from xai_engine.errors import naming
+from xai_engine.handwriting.form import Seen
+
+if TYPE_CHECKING:
+    from assistant.loading import Assistant
+
+MAX_MESSAGE = 2000
+_SMALL_TALK = {Intent.CHITCHAT, Intent.UNSUPPORTED}
+_NEVER_REWORDED = {"help", "chat", "unfamiliar", "sample", "case", "correction"}
+_SURELY_MEANT = 0.72
+_PLAIN_QUESTION_WORDS = 4
+
+
+class Conversation:
+    def __init__(self, assistant: Assistant) -> None:
+        self._assistant = assistant
+        self.samples: list[Sample] = []
+        self.turns: list[Answer | Sample] = []
+        self._focus: int | None = None
+        self._previous: tuple[Query, ...] = ()
+        self._findings: list[Finding] = []
+        self._said: set[str] = set()
+        self._said_on_the_question: set[str] = set()
+        self._asked: set[Intent] = set()
+
+    @property
+    def sample(self) -> Sample | None:
+        """The one under discussion."""
+        return self.samples[(self._focus or 0) - 1] if self.samples else None
+
+    def open(self, path: str | Path, name: str | None = None) -> Sample:
+        """Bring in a picture file. If it cannot be read, the conversation stays as it was."""
+        name = str(path) if name is None else name
+        with naming(name):
+            return self.show(self._assistant.kb.model.read(path), name)
+
+    def show(self, seen: Seen, name: str) -> Sample:
+        """Bring in a picture that is already in the model's form."""
+        (sample,) = self._assistant.kb.explain([seen], [name])
+        self.samples.append(sample)
+        self.turns.append(sample)
+        self._focus, self._previous, self._findings = None, (), []
+        self._said, self._asked = set(), set()
+        return sample
+
+    def ask(self, message: str) -> Answer:
+        *_, answer = self.stream(message)
+        return answer
+
+    def introduce(self) -> Answer:
+        """What the newest sample is read as, without waiting for a question."""
+        answer = Answer("", mode=self._assistant.llm.mode)
+        *_, answer = self._answering(answer, Reading([Query(intent=Intent.PREDICT)]))
+        return answer
+
+    def stream(self, message: str) -> Iterator[Answer]:
+        """The answer as it grows, a fact at a time. The last one is complete."""
+        started = time.perf_counter()
+        answer = Answer(message, mode=self._assistant.llm.mode)
+        if len(message) > MAX_MESSAGE:
+            answer.question = f"{message[:200]}…"
+            text = f"That message is too long. I take up to {MAX_MESSAGE:,} characters at a time."
+            answer.facts.append(Fact("help:length", text))
+            reading = Reading([Query(intent=Intent.UNSUPPORTED)])
+        elif not re.search(r"[^\W_]", message):
+            reading = Reading([Query(intent=Intent.ABOUT, topic="What can I ask?")])
+        else:
+            predictions = tuple(sample.explanation.prediction for sample in self.samples)
+            setting = Setting(predictions, self._focus, self._previous)
+            adviser = partial(self._advice, answer, "understand")
+            reading = self._assistant.reader.read(message, setting, adviser)
+        for _ in self._answering(answer, reading):
+            answer.seconds = time.perf_counter() - started
+            yield answer
+
+    def report(self) -> str:
+        """The whole conversation as one self-contained HTML page."""
+        return report(self._assistant.kb.model, self.turns)
+
+    def _answering(self, answer: Answer, reading: Reading) -> Iterator[Answer]:
+        if reading.unclear_between and len(reading.queries) == 1:
+            offers = [
+                suggestions.EXAMPLES.get(i, "Is that wrong?") for i in reading.unclear_between
+            ]
+            text = f"I am not sure what you mean. Are you asking “{offers[0]}” or “{offers[1]}”"
+            answer.facts.append(Fact("help:unclear", text))
+            answer.next_questions = offers
+        answer.queries = reading.queries
+        if not answer.facts:
+            answer.queries = [self._as_open_question(query) for query in reading.queries]
+            for fact in self._worded(answer, self._facts(answer, reading)):
+                if all(fact.text != other.text for other in answer.facts):
+                    answer.facts.append(fact)
+                    yield answer
+            self._remember(answer, reading)
+        explanation = self.sample.explanation if self.sample else None
+        answer.next_questions = answer.next_questions or suggestions.next_questions(
+            explanation, self._asked
+        )
+        self.turns.append(answer)
+        yield answer
+
+    def _as_open_question(self, query: Query) -> Query:
+        """What seemed off topic may still be answered by the vector store."""
+        is_known = (
+            query.intent is Intent.UNSUPPORTED
+            and query.topic
+            and max(self._assistant.index.nearest(query.topic).values()) > _SURELY_MEANT
+        )
+        return query.model_copy(update={"intent": Intent.ABOUT}) if is_known else query
+
+    def _finding(self, query: Query) -> Finding:
+        index, is_open = self._assistant.index, query.intent is Intent.ABOUT
+        retrieved = index.search(query.topic) if is_open and query.topic else []
+        return look_up(Context(self._assistant.kb, self.samples, retrieved), query)
+
+    def _facts(self, answer: Answer, reading: Reading) -> Iterator[Fact]:
+        if reading.restyles and tuple(answer.queries) == self._previous:
+            yield from self._restyled(reading.style)
+            return
+        findings = []
+        # A few words cannot point at one supporting fact over another.
+        may_point = len(answer.question.split()) > _PLAIN_QUESTION_WORDS and not answer.queries[1:]
+        choose = partial(self._advice, answer, "compose", answer.question) if may_point else None
+        for query in answer.queries:
+            findings.append(finding := self._finding(query))
+            if answer.queries[1:]:
+                finding.room = min(finding.room, 1)
+            yield from composing.composed(finding, reading.style, self._said, choose)
+        if not _SMALL_TALK.issuperset(query.intent for query in answer.queries):
+            self._findings, self._said_on_the_question = findings, set()
+
+    def _restyled(self, style: Style) -> list[Fact]:
+        """The last findings again; nothing is run or recorded a second time."""
+        facts = [
+            fact
+            for finding in self._findings
+            for fact in (
+                composing.continued(finding, self._said_on_the_question)
+                if style is Style.MORE_DETAIL
+                else composing.composed(finding, style, self._said, None)
+            )
+        ]
+        is_new = facts and {fact.text for fact in facts} != self._said
+        return facts if is_new else [composing.NOTHING_NEW[style]]
+
+    def _worded(self, answer: Answer, facts: Iterator[Fact]) -> Iterator[Fact]:
+        llm, checker = self._assistant.llm, self._assistant.checker
+        if checker is None or not llm.ready or not answer.question:
+            yield from facts
+            return
+        open_to_it: list[Fact] = []
+        for fact in facts:
+            if fact.topic in _NEVER_REWORDED and not open_to_it:
+                yield fact
+            else:
+                open_to_it.append(fact)
+        fixed = [fact for fact in open_to_it if fact.topic in _NEVER_REWORDED]
+        free, reply = [fact for fact in open_to_it if fact not in fixed], ""
+        if free and not answer.notices:
+            try:
+                reply = llm.write(
+                    "reword", message=answer.question, facts=free_wording.numbered(free)
+                )
+            except LanguageModelError as error:
+                self._notify(answer, error)
+        yield from free_wording.checked(reply, free, checker)
+        yield from fixed
+
+    def _advice(
+        self, answer: Answer, prompt: str, message: str, options: Sequence[str]
+    ) -> Mapping[str, float] | None:
+        if not self._assistant.llm.ready or answer.notices:
+            return None
+        try:
+            return self._assistant.llm.choose(prompt, message, options)
+        except LanguageModelError as error:
+            self._notify(answer, error)
+            return None
+
+    @staticmethod
+    def _notify(answer: Answer, error: LanguageModelError) -> None:
+        answer.notices.append(f"The language model {error}, so these are the plain facts.")
+
+    def _remember(self, answer: Answer, reading: Reading) -> None:
+        self._said = {fact.text for fact in answer.facts}
+        self._said_on_the_question |= self._said
+        if real := tuple(query for query in answer.queries if query.intent not in _SMALL_TALK):
+            self._previous = real
+            self._asked.update(query.intent for query in real)
+            if (number := real[-1].sample) is None or number <= len(self.samples):
+                self._focus = None if number == len(self.samples) else number

@@ -1,0 +1,138 @@
+"""A model from the hub or a folder, as a LangChain chat model that runs in this process."""
+
+import json
+from collections.abc import Mapping, Sequence
+from os.path import commonprefix
+from threading import Lock
+from typing import Any
+
+import torch
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
+from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.runnables import Runnable
+from torch import Tensor
+from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
+
+from assistant.llm.int8 import load_int8
+from index.hub import model_folder
+from xai_engine.hardware import best_device
+
+_MOST_TOKENS = 200
+
+
+class LocalChatModel(BaseChatModel):
+    """Structured output scores the allowed replies, and never writes any other."""
+
+    name: str | None = None
+    quantised: bool = True
+    _network: Any
+    _tokenizer: Any
+    _memory: dict[str, tuple[list[int], DynamicCache]]
+    _lock: Lock
+
+    def model_post_init(self, context: Any) -> None:
+        super().model_post_init(context)
+        folder, device = model_folder(str(self.name)), best_device()
+        self._tokenizer = AutoTokenizer.from_pretrained(folder)
+        self._network = load_int8(folder) if self.quantised and device.type == "cpu" else None
+        if self._network is None:
+            self._network = AutoModelForCausalLM.from_pretrained(
+                folder, device_map=device, use_safetensors=True
+            )
+        self._memory, self._lock = {}, Lock()
+
+    @property
+    def _llm_type(self) -> str:
+        return "tellwhy-local"
+
+    def with_structured_output(
+        self, schema: Any, *, include_raw: bool = False, **kwargs: Any
+    ) -> Runnable[Any, Any]:
+        """For a JSON schema of one field with a list of allowed values."""
+        ((field, allowed),) = schema["properties"].items()
+        replies = {value: json.dumps({field: value}) for value in allowed["enum"]}
+
+        def parsed(raw: BaseMessage) -> object:
+            fields = json.loads(raw.text)
+            return {"raw": raw, "parsed": fields, "parsing_error": None} if include_raw else fields
+
+        return self.bind(replies=replies) | parsed
+
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        replies: Mapping[str, str] | None = None,
+        most_tokens: int = _MOST_TOKENS,
+        **kwargs: Any,
+    ) -> ChatResult:
+        prompt, system = self._prompt(messages), messages[0].text
+        with self._lock, torch.inference_mode():
+            if replies is None:
+                message = AIMessage(self._written(self._tokens(prompt), system, most_tokens))
+            else:
+                paths = {value: self._tokens(prompt + reply) for value, reply in replies.items()}
+                chances = self._chances(paths, system)
+                best = max(chances, key=chances.__getitem__)
+                message = AIMessage(replies[best], response_metadata={"chances": chances})
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+    def _prompt(self, messages: list[BaseMessage]) -> str:
+        turns = convert_to_openai_messages(messages)
+        for turn in turns:
+            # A user's text must not be read as the model's own control tokens.
+            for token in self._tokenizer.get_added_vocab():
+                turn["content"] = turn["content"].replace(token, " ")
+        if not self._tokenizer.chat_template:
+            return "".join(f"{turn['content']}\n\n" for turn in turns)
+        prompt: str = self._tokenizer.apply_chat_template(
+            turns,
+            tokenize=False,
+            add_generation_prompt=True,
+            enable_thinking=False,
+            strftime_now=lambda format: "",  # today's date would change the scores from day to day
+        )
+        return prompt
+
+    def _tokens(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False))
+
+    def _next_scores(self, tokens: list[int], system: str) -> Tensor:
+        """Only what differs from the last prompt with the same system part is read."""
+        known, cache = self._memory.pop(system, None) or ([], DynamicCache())
+        shared = len(commonprefix([known, tokens[:-1]]))  # type: ignore[type-var]
+        if shared < len(known):
+            cache.crop(shared - len(known))
+        unread = torch.tensor(
+            [tokens[shared:]], device=self._network.get_input_embeddings().weight.device
+        )
+        scores: Tensor = self._network(unread, past_key_values=cache, logits_to_keep=1).logits[
+            0, -1
+        ]
+        self._memory[system] = tokens, cache
+        return scores.float()
+
+    def _chances(self, paths: Mapping[str, Sequence[int]], system: str) -> dict[str, float]:
+        """The model is asked only where the allowed replies part ways."""
+        if len(paths) == 1:
+            return dict.fromkeys(paths, 1.0)
+        shared = list(commonprefix(list(paths.values())))  # type: ignore[type-var]
+        forks = sorted({path[len(shared)] for path in paths.values()})
+        odds = self._next_scores(shared, system)[forks].softmax(0).tolist()
+        chances = {}
+        for token, chance in zip(forks, odds, strict=True):
+            branch = {value: path for value, path in paths.items() if path[len(shared)] == token}
+            within = self._chances(branch, system) if chance > 0.01 else dict.fromkeys(branch, 0.5)
+            chances |= {value: chance * share for value, share in within.items()}
+        return chances
+
+    def _written(self, prompt: list[int], system: str, most: int) -> str:
+        written: list[int] = []
+        while len(written) < most:
+            token = int(self._next_scores(prompt + written, system).argmax())
+            if token == self._tokenizer.eos_token_id:
+                break
+            written.append(token)
+        return str(self._tokenizer.decode(written, skip_special_tokens=True))

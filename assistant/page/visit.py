@@ -1,0 +1,62 @@
+"""One browser's conversation, as the messages that the page shows."""
+
+from collections.abc import Callable, Iterator
+
+from assistant.answers import Answer
+from assistant.conversation import Conversation
+from assistant.suggestions import next_questions
+from assistant.views import html
+from knowledgebase import Sample
+from xai_engine.errors import InputError
+
+_MOST_SHOWN = 60
+_EARLIER = "Earlier messages are in the report, which you can save below."
+
+
+class Visit:
+    def __init__(self, conversation: Conversation) -> None:
+        self.conversation = conversation
+        self.offers = next_questions(None, ())
+        self._messages: list[dict[str, str]] = []
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        """Only the latest, so that a long conversation stays as quick as a short one."""
+        if len(self._messages) <= _MOST_SHOWN:
+            return self._messages
+        return [
+            {"role": "assistant", "content": html.text(_EARLIER)},
+            *self._messages[-_MOST_SHOWN:],
+        ]
+
+    def _add(self, role: str, content: str) -> None:
+        self._messages.append({"role": role, "content": content})
+
+    def _offer(self, answer: Answer) -> None:
+        self.offers = answer.next_questions or self.offers
+
+    def refuse(self, cause: str) -> None:
+        self._add("assistant", html.problem(cause))
+
+    def bring(self, opening: Callable[[], Sample], introduce: bool = True) -> bool:
+        """Says whether the picture could be read."""
+        try:
+            self._add("user", html.upload(opening()))
+        except InputError as error:
+            self.refuse(str(error))
+            return False
+        if introduce:
+            self._offer(answer := self.conversation.introduce())
+            self._add("assistant", html.answer(answer))
+        return True
+
+    def ask(self, message: str) -> Iterator[None]:
+        """Pauses each time that there is more to show."""
+        for number, answer in enumerate(self.conversation.stream(message)):
+            if number:
+                self._messages.pop()
+            else:
+                self._add("user", html.text(answer.question))
+            self._add("assistant", html.answer(answer))
+            self._offer(answer)
+            yield

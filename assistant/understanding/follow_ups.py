@@ -1,0 +1,90 @@
+"""Messages that lean on the last question, such as "and eights?" or "45?"."""
+
+import re
+
+from assistant.understanding import changes
+from assistant.understanding.details import Clause, aspect_in, queries_for
+from assistant.understanding.reading import Setting
+from assistant.understanding.references import without_references
+from assistant.understanding.vocabulary import Vocabulary
+from knowledgebase import Change, Intent, Query
+
+_FILLERS = frozenset(
+    ["a", "an", "the", "and", "or", "but", "so", "ok", "okay", "now", "then", "also", "too", "as", "well", "what", "what's", "how", "about", "for", "of", "on", "in", "into", "to", "at", "with", "just", "only", "please", "same", "question", "thing", "again", "instead", "specifically", "their", "your", "that", "matter", "those", "these", "class", "digit", "letter", "number", "hmm", "um", "oh", "right", "maybe", "say", "try", "do", "one", "ones", "vs", "versus", "next", "case", "particular", "now", "cool", "thanks", "fine", "alright"]
+)
+_ADJUSTMENTS = frozenset(
+    ["without", "minus", "degrees", "degree", "deg", "other", "opposite", "way", "direction", "clockwise", "anticlockwise", "left", "vote", "voter", "flow", "property", "k", "neighbours", "neighbors", "top", "most", "least", "useful", "important", "best", "worst", "weakest", "strongest", "overall", "all", "together", "altogether", "total", "general", "here", "this"]
+)
+_WHOLE_MODEL = r"overall|together|total|general"
+
+
+def is_elliptical(clause: Clause, setting: Setting, vocabulary: Vocabulary) -> bool:
+    """Whether it names something new, and says nothing about what is wanted of it."""
+    text = without_references(clause.masked)
+    rest = vocabulary.property_pattern.sub("", changes.METRIC.sub("", text))
+    words = set(re.findall(r"[^\W\d]+(?:'s)?", rest)) - {"sevens"} - _FILLERS
+    if not words and (clause.mentions or text != clause.masked):
+        return text == rest
+    last = setting.previous[-1].intent if setting.previous else None
+    if words - _ADJUSTMENTS or last is None:
+        return False
+    if last is Intent.WHAT_IF:
+        return bool(
+            rest != text
+            or clause.numbers
+            or words & {"way", "direction", "clockwise", "anticlockwise"}
+        )
+    if words & {"without", "minus", "k", "degrees", "degree", "neighbours", "neighbors"}:
+        return False
+    opens_as_one = re.match(r"(?:ok\W+)?(?:and|what about|how about|now)\b", text)
+    if last in {Intent.IMPORTANCE, Intent.PERFORMANCE, Intent.MISTAKES, Intent.DATA}:
+        names_property = bool(vocabulary.properties_in(text)) and last is not Intent.DATA
+        return bool(opens_as_one and (names_property or words - {"this", "here"} or clause.numbers))
+    return bool(opens_as_one and rest != text and last in {Intent.ABOUT, Intent.WHY})
+
+
+def followed_up(
+    clause: Clause, setting: Setting, prediction: str | None, vocabulary: Vocabulary
+) -> list[Query]:
+    """The last question again, with what the clause names put in."""
+    last = setting.previous[-1] if setting.previous else Query(intent=Intent.PREDICT)
+    intent, text = last.intent, clause.masked
+    if intent is Intent.WHAT_IF:
+        before = last.change or Change()
+        bare = not re.search(r"\ban? 7|sevens", text) and (before.k or before.turn)
+        numbers = clause.numbers or [
+            int(m.label) for m in clause.mentions if bare and m.label.isdecimal()
+        ]
+        change = changes.adjusted(before, clause.text, numbers, vocabulary)
+        if change != Change():
+            return [Query(intent=intent, change=change)]
+    if clause.mentions:
+        is_rival = clause.mentions[0].label != prediction
+        if intent in {Intent.PREDICT, Intent.WHY, Intent.WHY_NOT, Intent.ABOUT}:
+            # A bare class after "is it a 3?" asks the same again; otherwise it asks for a contrast.
+            asks_again = intent is Intent.PREDICT and last.label is not None
+            intent = intent if asks_again else Intent.WHY_NOT if is_rival else Intent.WHY
+        elif intent is Intent.DISPUTE and re.search(r"\?|about", text) and is_rival:
+            intent = Intent.WHY_NOT
+    elif intent is Intent.ABOUT:
+        return [Query(intent=intent, topic=clause.text)]
+    kept = {"sample": last.sample}
+    if intent is last.intent:
+        kept = last.model_dump(
+            exclude={"intent", "label", "other_label", "asked_as", "other_sample"}
+        )
+        kept |= {"change": last.change, "aspect": aspect_in(intent, clause) or last.aspect}
+        if not clause.mentions and not re.search(_WHOLE_MODEL, text):
+            kept |= {"label": last.label, "other_label": last.other_label}
+        if intent is Intent.IMPORTANCE and re.search(r"most|best|strongest", text):
+            kept |= {"aspect": aspect_in(intent, clause), "properties": ()}
+    return [
+        query.model_copy(
+            update={
+                field: value
+                for field, value in kept.items()
+                if getattr(query, field) in (None, (), Change())
+            }
+        )
+        for query in queries_for(intent, clause, prediction, vocabulary)
+    ]

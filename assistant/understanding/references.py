@@ -1,0 +1,39 @@
+"""Which of a conversation's samples a message points at."""
+
+import re
+
+from assistant.understanding.reading import Setting
+from knowledgebase.wording import ORDINALS
+
+_PICTURE = r"(?:picture|pic|image|upload|drawing|photo|file|scan)"
+_THING = rf"(?:{_PICTURE}|one|sample|digit|letter|character|try|attempt)"
+_ORDINAL = rf"(?:{'|'.join(ORDINALS)}|\d{{1,4}}(?:st|nd|rd|th))"
+_REFERENCE = re.compile(
+    rf"\b(?:the|my) (?P<ordinal>{_ORDINAL})(?: {_THING}\b|(?= *(?:[,.?!]|$|and\b|with\b|to\b|vs\b)))"
+    rf"|\b(?P<ordinal2>{_ORDINAL}) {_THING}\b"
+    rf"|\b{_PICTURE} (?:number |#)?(?P<number>\d{{1,4}})\b"
+    rf"|(?P<earlier>\b(?:previous|earlier|other|prior|older|last) {_THING}\b|\bthe one before\b)"
+    rf"|(?P<newest>\b(?:latest|newest|new|current|most recent) {_THING}\b)"
+)
+
+
+def referred_to(text: str, setting: Setting, comparing: bool = False) -> list[int]:
+    """Sample numbers, counted from 1, in the order in which they are named."""
+    count, numbers = len(setting.predictions), []
+    for match in _REFERENCE.finditer(text.lower()):
+        # With one sample, "the second one" is more likely a neighbour or a runner-up.
+        if count < 2 and not comparing and not (match["ordinal"] and re.search(_PICTURE, match[0])):
+            continue
+        if word := match["ordinal"] or match["ordinal2"]:
+            numbers.append(ORDINALS.index(word) + 1 if word in ORDINALS else int(word[:-2]))
+        elif match["number"]:
+            numbers.append(int(match["number"]))
+        elif match["newest"] or (setting.focus and re.match("last|other", match[0])):
+            numbers.append(count)
+        else:
+            numbers.append(max((setting.focus or count) - 1, 1))
+    return numbers
+
+
+def without_references(text: str) -> str:
+    return _REFERENCE.sub("", text.lower())

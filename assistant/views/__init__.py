@@ -1,0 +1,1 @@
+"""Explanations, answers and evaluations laid out for a terminal or a page."""

@@ -1,0 +1,89 @@
+"""Text for a terminal."""
+
+import re
+import shutil
+import textwrap
+from collections.abc import Sequence
+
+import pandas as pd
+from rich.columns import Columns
+from rich.text import Text
+
+from assistant.views import tables
+from knowledgebase import Picture, evidence_facts, vote_facts
+from knowledgebase.wording import capitalised, listed, name, percent, tallied, voter, with_interval
+from xai_engine.evaluation import Evaluation
+from xai_engine.explanation import Candidate, Explanation
+
+
+def _wrapped(text: str) -> str:
+    width = min(shutil.get_terminal_size().columns, 100)
+    return textwrap.fill(text, width, initial_indent="  ", subsequent_indent="    ")
+
+
+def _table(table: pd.DataFrame) -> str:
+    return textwrap.indent(re.sub(r" +$", "", table.to_string(index=False), flags=re.M), "  ")
+
+
+def _candidate(candidate: Candidate, place: str) -> str:
+    fdr, it = candidate.fdr, name(candidate.label)
+    record = f"False discovery rate: not known; {it} was never the answer on held-out samples."
+    if fdr.total:
+        record = f"False discovery rate: {fdr.count} of {fdr.total:,} held-out answers, {with_interval(fdr)}."
+    lines = [
+        f"Voted for by {listed(map(voter, candidate.properties))}.",
+        f"Explainability {percent(candidate.explainability, fine=True)}; "
+        f"correspondence {percent(candidate.correspondence, fine=True)}.",
+        record,
+    ]
+    if candidate.mistaken:
+        lines.append(f"When that answer was wrong, it was really {tallied(candidate.mistaken)}.")
+    share = percent(candidate.confidence, fine=True)
+    heading = f"{place}: {capitalised(it)}, with a confidence (share of the vote) of {share}"
+    return "\n".join([heading, *map(_wrapped, lines)])
+
+
+def rationale(e: Explanation) -> str:
+    """The winner and each alternative, then the explainability matrix."""
+    opening = (
+        vote_facts.unfamiliar(e),
+        vote_facts.reading(e),
+        vote_facts.chance(e),
+        evidence_facts.disagreement(e),
+    )
+    return "\n\n".join(
+        [
+            f"{e.sample}\n{_wrapped(' '.join(fact.text for fact in opening if fact))}",
+            *(
+                _candidate(c, "Alternative" if at else "Winner")
+                for at, c in enumerate(e.candidates)
+            ),
+            f"Explainability matrix\n{_table(tables.matrix(e))}\n",
+        ]
+    )
+
+
+def evaluation(scored: Evaluation) -> str:
+    summary = tables.summary(scored)
+    width = max(map(len, summary))
+    sections = tables.evaluation_tables(scored) | {"Worst mistakes": tables.worst_mistakes(scored)}
+    return "\n\n".join(
+        [
+            "\n".join(f"{key:<{width}}  {value}" for key, value in summary.items()),
+            *(f"{title}\n{_table(table)}" for title, table in sections.items() if len(table)),
+        ]
+    )
+
+
+def drawn(pictures: Sequence[Picture]) -> Columns:
+    """Each picture in Braille dots, two by four pixels to a character, over its caption."""
+    dots = ((1, 8), (2, 16), (4, 32), (64, 128))
+    cells = []
+    for picture in pictures:
+        rows, columns = picture.pixels.shape
+        blocks = (picture.pixels > 100).reshape(rows // 4, 4, columns // 2, 2).transpose(0, 2, 1, 3)
+        lines = ["".join(map(chr, row)) for row in 0x2800 + (blocks * dots).sum((2, 3))]
+        cells.append(
+            Text.assemble("\n".join(lines), "\n", (textwrap.fill(picture.caption, 14), "dim"))
+        )
+    return Columns(cells, padding=(0, 2))

@@ -1,0 +1,35 @@
+"""Pretrained models: fetched from the model hub once, and from then on used without a network."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from xai_engine.cache import cache_folder
+from xai_engine.errors import InputError
+
+_WANTED = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
+_OTHER_RUNTIMES = ["onnx/*", "openvino/*", "runs/*", "original/*"]
+
+
+def model_folder(name: str) -> Path:
+    """The files of a hub model, or the folder that `name` already is."""
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import enable_progress_bars
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    enable_progress_bars()  # those of downloads, which the line above also hides
+    if Path(name).is_dir():
+        return Path(name)
+    # Written last, so that a download that was cut off is taken up again.
+    receipt = cache_folder() / "hub" / quote(name, safe="")
+    if receipt.is_file() and (Path(known := receipt.read_text("utf-8")) / "config.json").is_file():
+        return Path(known)
+    try:
+        folder = snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_OTHER_RUNTIMES)
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"{name}: could not be fetched from the model hub ({cause})") from error
+    receipt.parent.mkdir(exist_ok=True)
+    receipt.write_text(folder, "utf-8")
+    return Path(folder)
