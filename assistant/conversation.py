@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 MAX_MESSAGE = 2000
 _SMALL_TALK = {Intent.CHITCHAT, Intent.UNSUPPORTED}
 _NEVER_REWORDED = {"help", "chat", "unfamiliar", "sample", "case", "correction"}
-_SURELY_MEANT = 0.72
 _PLAIN_QUESTION_WORDS = 4
 
 
@@ -104,27 +103,17 @@ class Conversation:
             answer.next_questions = offers
         answer.queries = reading.queries
         if not answer.facts:
-            answer.queries = [self._as_open_question(query) for query in reading.queries]
             for fact in self._worded(answer, self._facts(answer, reading)):
                 if all(fact.text != other.text for other in answer.facts):
                     answer.facts.append(fact)
                     yield answer
-            self._remember(answer, reading)
+            self._remember(answer)
         explanation = self.sample.explanation if self.sample else None
         answer.next_questions = answer.next_questions or suggestions.next_questions(
             explanation, self._asked
         )
         self.turns.append(answer)
         yield answer
-
-    def _as_open_question(self, query: Query) -> Query:
-        """What seemed off topic may still be answered by the vector store."""
-        is_known = (
-            query.intent is Intent.UNSUPPORTED
-            and query.topic
-            and max(self._assistant.index.nearest(query.topic).values()) > _SURELY_MEANT
-        )
-        return query.model_copy(update={"intent": Intent.ABOUT}) if is_known else query
 
     def _finding(self, query: Query) -> Finding:
         index, is_open = self._assistant.index, query.intent is Intent.ABOUT
@@ -199,7 +188,7 @@ class Conversation:
     def _notify(answer: Answer, error: LanguageModelError) -> None:
         answer.notices.append(f"The language model {error}, so these are the plain facts.")
 
-    def _remember(self, answer: Answer, reading: Reading) -> None:
+    def _remember(self, answer: Answer) -> None:
         self._said = {fact.text for fact in answer.facts}
         self._said_on_the_question |= self._said
         if real := tuple(query for query in answer.queries if query.intent not in _SMALL_TALK):

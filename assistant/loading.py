@@ -28,7 +28,7 @@ class Assistant:
             raise InputError(f"unknown wording {wording!r}; choose facts or free")
         self.kb, self.llm = kb, llm
         self.index = FactIndex(kb, embedder())
-        self.reader = Reader(shared_matcher(), Vocabulary.of(kb.model))
+        self.reader = Reader(shared_matcher(), Vocabulary.of(kb.model), self.index)
         self.checker = Checker(kb.model.classes) if wording == "free" else None
         llm.start()
 

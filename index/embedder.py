@@ -7,7 +7,7 @@ from threading import Lock
 from index.hub import model_folder
 from xai_engine.arrays import Array
 
-NAME = "sentence-transformers/all-mpnet-base-v2"
+NAME = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class Embedder:

@@ -108,9 +108,9 @@ class FactIndex:
                 text = text[: match.start()] + " " * len(match[0]) + text[match.end() :]
         return sorted(places, key=places.__getitem__)
 
-    def search(self, question: str, least: float = 0.42) -> list[Fact]:
+    def search(self, question: str, least: float = 0.42, by_term: bool = True) -> list[Fact]:
         """What answers an open question; nothing, if no entry is at least that similar."""
-        similarity, named = self.nearest(question), self.named(question)
+        similarity, named = self.nearest(question), self.named(question) if by_term else []
         best, top = next(iter(similarity.items()))
         # A term may be used in passing, so it yields to an entry that fits clearly better.
         scores = {id: similarity.get(id, 0) for id in named}

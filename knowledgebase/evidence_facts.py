@@ -23,12 +23,15 @@ def _share(kb: Knowledgebase, label: str, feature: str, value: int) -> float:
 def shape(kb: Knowledgebase, sample: Sample, label: str) -> Fact:
     """The sample's loops and stroke ends, beside those of a class."""
     measured = sample.explanation.shape
-    loops, ends = (percent(_share(kb, label, f, measured[f])) for f in ("loops", "ends"))
+    shares = [_share(kb, label, feature, measured[feature]) for feature in ("loops", "ends")]
+    loops, ends = (
+        f"{'only ' * (share < 0.2)}{percent(share)}" if share else "none" for share in shares
+    )
     has_loops, has_ends = _has("loops", measured["loops"]), _has("ends", measured["ends"])
     return Fact(
         f"shape:{label}",
-        f"This sample has {has_loops}, like {loops} of the training {plural(label)}, and "
-        f"{has_ends}, like {ends} of them.",
+        f"This sample has {has_loops}, as do {loops} of the training {plural(label)}, and "
+        f"{has_ends}, as do {ends} of them.",
         f"This sample has {has_loops} and {has_ends}.",
         measured,
     )

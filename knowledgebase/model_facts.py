@@ -98,7 +98,7 @@ def _effectiveness(kb: Knowledgebase, label: str | None) -> dict[str, float]:
 
 
 def _scope(label: str | None) -> str:
-    return f"for {plural(label)}" if label else "on average over the classes"
+    return f"for {plural(label)}" if label else "on average"
 
 
 def ranking(kb: Knowledgebase, label: str | None, count: int, weakest: bool) -> Fact:

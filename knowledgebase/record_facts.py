@@ -5,11 +5,11 @@ from knowledgebase.store import Knowledgebase
 from knowledgebase.wording import (
     a,
     amount,
-    capitalised,
     listed,
     name,
     percent,
     plural,
+    subject,
     tallied,
     times,
     with_interval,
@@ -230,8 +230,8 @@ def look_alikes(kb: Knowledgebase, label: str) -> Fact | None:
     parts = listed(f"{name(other)} ({times(mixed[other])})" for other in alike)
     return Fact(
         f"lookalikes:{label}",
-        f"{capitalised(name(label))} has look-alikes: on held-out samples I mixed it up with {parts}.",
-        f"{capitalised(name(label))} is easy to mix up with {listed(map(name, alike))}.",
+        f"{subject(label)} has look-alikes: on held-out samples I mixed it up with {parts}.",
+        f"{subject(label)} is easy to mix up with {listed(map(name, alike))}.",
         {other: mixed[other] for other in alike},
     )
 

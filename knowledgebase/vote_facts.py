@@ -4,12 +4,12 @@ from knowledgebase.facts import Fact
 from knowledgebase.wording import (
     a,
     amount,
-    capitalised,
     listed,
     name,
     ordinal,
     percent,
     some_of,
+    subject,
     voter,
     voters,
 )
@@ -56,14 +56,14 @@ def decision(e: Explanation) -> Fact:
 
 
 def share(e: Explanation) -> Fact:
-    text = f"{capitalised(name(e.prediction))} got {percent(e.confidence)} of the vote"
+    text = f"{subject(e.prediction)} got {percent(e.confidence)} of the vote"
     if len(e.candidates) > 1:
         second = e.candidates[1]
         text += f", and {name(second.label)} came second with {percent(second.confidence)}"
     return Fact(
         "votes:share",
         f"{text}.",
-        f"{capitalised(_turnout(e, e.candidates[0]))} picked {name(e.prediction)}.",
+        f"In the vote, {_turnout(e, e.candidates[0])} picked {name(e.prediction)}.",
         {"confidence": e.confidence},
     )
 
@@ -79,8 +79,8 @@ def reasons(e: Explanation) -> Fact | None:
     names = listed(vote.property for vote in clear)
     return Fact(
         "properties:reasons",
-        f"Its strongest fully explainable {'votes' if clear[1:] else 'vote'} came from the {names} "
-        f"{'properties' if clear[1:] else 'property'}.",
+        f"The strongest fully explainable {'votes' if clear[1:] else 'vote'} for "
+        f"{name(e.prediction)} came from {names}.",
         f"It looked like {a(e.prediction)} going by its {names}.",
         {"properties": [vote.property for vote in clear]},
     )
@@ -138,9 +138,9 @@ def standing(e: Explanation, label: str) -> Fact:
     tie = " A tie goes to the class with more voters, then to the one listed first."
     return Fact(
         f"votes:{label}",
-        f"{capitalised(it)} came {place}, with {percent(rival.confidence)} of the vote against "
+        f"{subject(label)} came {place}, with {percent(rival.confidence)} of the vote against "
         f"{winner}; {chose}.{tie * (rival.weight == e.candidates[0].weight)}",
-        f"{capitalised(_turnout(e, rival))} picked {it}, and {len(e.candidates[0].properties)} "
+        f"In the vote, {_turnout(e, rival)} picked {it} and {len(e.candidates[0].properties)} "
         f"picked {name(e.prediction)}; the more reliable a voter is, the more it counts.",
         {"label": label, "confidence": rival.confidence, "voters": rival.properties},
     )
@@ -166,8 +166,8 @@ def chance(e: Explanation) -> Fact:
     figure = percent(e.chance_right)
     return Fact(
         "chance",
-        f"I estimate the chance that {name(e.prediction)} is right at {figure}, from how I did on "
-        "held-out samples with a similar lead.",
+        f"I estimate the chance that {name(e.prediction)} is right at {figure}, going by held-out "
+        "samples that were about as clear.",
         f"Going by my past tests, the chance that {name(e.prediction)} is right is {figure}.",
         {"chance_right": e.chance_right},
     )
@@ -180,7 +180,7 @@ def doubt(e: Explanation) -> Fact | None:
 def share_is_not_chance(e: Explanation) -> Fact:
     return Fact(
         "votes:meaning",
-        f"{capitalised(name(e.prediction))} got {percent(e.confidence)} of the vote; that figure is "
+        f"{subject(e.prediction)} got {percent(e.confidence)} of the vote; that figure is "
         "a share of the vote, not a chance of being right.",
         share(e).plain,
         {"confidence": e.confidence},

@@ -75,6 +75,11 @@ def name(label: str) -> str:
     return f"“{label}”"
 
 
+def subject(label: str) -> str:
+    """To open a sentence, where a bare digit would run into the figure that ended the last."""
+    return f"The digit {label}" if _is_digit(label) else capitalised(name(label))
+
+
 def a(label: str) -> str:
     if name(label).startswith("“"):
         return name(label)
@@ -89,6 +94,8 @@ def plural(label: str) -> str:
 
 def tallied(counts: Mapping[str, int], most: int = 3) -> str:
     """As in "a 9 (3 times) or a 7 (once)"."""
+    if sum(counts.values()) == 1:
+        return a(next(iter(counts)))
     parts = [f"{a(label)} ({times(count)})" for label, count in counts.items()]
     if len(parts) > most:
         parts[most:] = [f"something else ({times(sum(list(counts.values())[most:]))})"]

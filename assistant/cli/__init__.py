@@ -1,5 +1,6 @@
 """The `tellwhy` command. Each subcommand is a module that is imported only when it is run."""
 
+import atexit
 import logging
 import os
 import sys
@@ -32,6 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def program() -> None:
     status = main()
+    atexit._run_exitfuncs()
     sys.stdout.flush()
     sys.stderr.flush()
     # A language model that is still loading in the background must not hold up or crash the exit.

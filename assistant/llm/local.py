@@ -1,8 +1,9 @@
 """A model from the hub or a folder, as a LangChain chat model that runs in this process."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from threading import Lock
 from typing import Any
 
@@ -19,6 +20,11 @@ from index.hub import model_folder
 from xai_engine.hardware import best_device
 
 _MOST_TOKENS = 200
+
+
+def _shared_start(paths: Sequence[Sequence[int]]) -> list[int]:
+    steps = takewhile(lambda step: len(set(step)) == 1, zip(*paths, strict=False))
+    return [step[0] for step in steps]
 
 
 class LocalChatModel(BaseChatModel):
@@ -92,7 +98,8 @@ class LocalChatModel(BaseChatModel):
             tokenize=False,
             add_generation_prompt=True,
             enable_thinking=False,
-            strftime_now=lambda format: "",  # today's date would change the scores from day to day
+            # Today's date in the prompt would change the scores from day to day.
+            chat_template=re.sub(r"strftime_now\(.*?\)", "''", self._tokenizer.get_chat_template()),
         )
         return prompt
 
@@ -102,15 +109,13 @@ class LocalChatModel(BaseChatModel):
     def _next_scores(self, tokens: list[int], system: str) -> Tensor:
         """Only what differs from the last prompt with the same system part is read."""
         known, cache = self._memory.pop(system, None) or ([], DynamicCache())
-        shared = len(commonprefix([known, tokens[:-1]]))  # type: ignore[type-var]
+        shared = len(_shared_start([known, tokens[:-1]]))
         if shared < len(known):
             cache.crop(shared - len(known))
         unread = torch.tensor(
             [tokens[shared:]], device=self._network.get_input_embeddings().weight.device
         )
-        scores: Tensor = self._network(unread, past_key_values=cache, logits_to_keep=1).logits[
-            0, -1
-        ]
+        scores: Tensor = self._network(unread, cache=cache, logits_to_keep=1).logits[0, -1]
         self._memory[system] = tokens, cache
         return scores.float()
 
@@ -118,7 +123,7 @@ class LocalChatModel(BaseChatModel):
         """The model is asked only where the allowed replies part ways."""
         if len(paths) == 1:
             return dict.fromkeys(paths, 1.0)
-        shared = list(commonprefix(list(paths.values())))  # type: ignore[type-var]
+        shared = _shared_start(list(paths.values()))
         forks = sorted({path[len(shared)] for path in paths.values()})
         odds = self._next_scores(shared, system)[forks].softmax(0).tolist()
         chances = {}

@@ -155,6 +155,6 @@ def _fields(intent: Intent, clause: Clause, vocabulary: Vocabulary) -> dict[str,
         metric = changes.metric_in(text) if re.search(r"weigh|metric|effectiveness", text) else None
         without = named if re.search(r"without|remov|drop|ignor|exclud|minus", text) else ()
         fields["change"] = Change(metric=metric, without=without) if metric or without else None
-    if intent in {Intent.ABOUT, Intent.UNSUPPORTED}:
+    if intent is Intent.ABOUT:
         fields["topic"] = clause.text
     return fields

@@ -9,24 +9,34 @@ from assistant.understanding.references import without_references
 from assistant.understanding.vocabulary import Vocabulary
 from knowledgebase import Change, Intent, Query
 
-_FILLERS = frozenset(
-    ["a", "an", "the", "and", "or", "but", "so", "ok", "okay", "now", "then", "also", "too", "as", "well", "what", "what's", "how", "about", "for", "of", "on", "in", "into", "to", "at", "with", "just", "only", "please", "same", "question", "thing", "again", "instead", "specifically", "their", "your", "that", "matter", "those", "these", "class", "digit", "letter", "number", "hmm", "um", "oh", "right", "maybe", "say", "try", "do", "one", "ones", "vs", "versus", "next", "case", "particular", "now", "cool", "thanks", "fine", "alright"]
+_FILLER = re.compile(
+    r"a|an|the|and|or|but|so|ok|okay|now|then|also|too|as|well|what|what's|how|about|for|of|on|in"
+    r"|into|to|at|with|just|only|please|same|question|thing|again|instead|specifically|their|your"
+    r"|that|matter|those|these|class|digit|letter|number|hmm|um|oh|right|maybe|try|one|ones|vs"
+    r"|versus|next|case|particular|cool|thanks|fine|alright|sevens"
 )
-_ADJUSTMENTS = frozenset(
-    ["without", "minus", "degrees", "degree", "deg", "other", "opposite", "way", "direction", "clockwise", "anticlockwise", "left", "vote", "voter", "flow", "property", "k", "neighbours", "neighbors", "top", "most", "least", "useful", "important", "best", "worst", "weakest", "strongest", "overall", "all", "together", "altogether", "total", "general", "here", "this"]
+_ADJUSTMENT = re.compile(
+    r"without|minus|degrees?|deg|other|opposite|way|direction|(?:anti|counter)?clockwise|left|vote"
+    r"|voter|flow|property|k|neighbou?rs|top|most|least|useful|important|best|worst|weakest"
+    r"|strongest|overall|all|together|altogether|total|general|here|this|closest|nearest"
 )
 _WHOLE_MODEL = r"overall|together|total|general"
+_ABOUT_CLASSES = {Intent.IMPORTANCE, Intent.PERFORMANCE, Intent.MISTAKES, Intent.DATA}
+_POINTS_AT_A_CLASS = r"\b(?:them|those|they|that (?:digit|class|letter|number))\b"
+_POINTS_AT_A_RIVAL = (
+    r"\b(?:that|one|so|then)\b|(?:pick|choose|say|reject|rule) it|why not\W*$|to win|agree"
+)
 
 
 def is_elliptical(clause: Clause, setting: Setting, vocabulary: Vocabulary) -> bool:
     """Whether it names something new, and says nothing about what is wanted of it."""
     text = without_references(clause.masked)
     rest = vocabulary.property_pattern.sub("", changes.METRIC.sub("", text))
-    words = set(re.findall(r"[^\W\d]+(?:'s)?", rest)) - {"sevens"} - _FILLERS
+    words = {word for word in re.findall(r"[^\W\d]+(?:'s)?", rest) if not _FILLER.fullmatch(word)}
     if not words and (clause.mentions or text != clause.masked):
         return text == rest
     last = setting.previous[-1].intent if setting.previous else None
-    if words - _ADJUSTMENTS or last is None:
+    if not all(map(_ADJUSTMENT.fullmatch, words)) or last is None:
         return False
     if last is Intent.WHAT_IF:
         return bool(
@@ -37,7 +47,9 @@ def is_elliptical(clause: Clause, setting: Setting, vocabulary: Vocabulary) -> b
     if words & {"without", "minus", "k", "degrees", "degree", "neighbours", "neighbors"}:
         return False
     opens_as_one = re.match(r"(?:ok\W+)?(?:and|what about|how about|now)\b", text)
-    if last in {Intent.IMPORTANCE, Intent.PERFORMANCE, Intent.MISTAKES, Intent.DATA}:
+    if last in {Intent.SIMILAR, Intent.IMPORTANCE, Intent.MISTAKES} and clause.numbers:
+        return True
+    if last in _ABOUT_CLASSES:
         names_property = bool(vocabulary.properties_in(text)) and last is not Intent.DATA
         return bool(opens_as_one and (names_property or words - {"this", "here"} or clause.numbers))
     return bool(opens_as_one and rest != text and last in {Intent.ABOUT, Intent.WHY})
@@ -88,3 +100,25 @@ def followed_up(
         )
         for query in queries_for(intent, clause, prediction, vocabulary)
     ]
+
+
+def class_behind_pronoun(
+    clause: Clause, query: Query, setting: Setting, same_message: bool
+) -> str | None:
+    """As in "it's a 9" and then "why didn't you pick it?", or "sixes" and then "them"."""
+    label, text = setting.previous[-1].label if setting.previous else None, clause.masked
+    if query.label or not label or clause.mentions:
+        return None
+    if query.intent in {Intent.WHY_NOT, Intent.HOW_TO_CHANGE}:
+        wants_any = re.search(
+            r"else|other|second|runner|alternativ|different|\bany|flip|mind", text
+        )
+        points = same_message or re.search(_POINTS_AT_A_RIVAL, text)
+        is_rival = label != setting.prediction(setting.focus)
+        return label if points and is_rival and not wants_any else None
+    if query.intent in _ABOUT_CLASSES:
+        points = re.search(_POINTS_AT_A_CLASS, text) or (
+            same_message and re.search(r"\bit\b|how many (?:did|do|were|have|are)", text)
+        )
+        return label if points and "which of" not in text else None
+    return None

@@ -22,7 +22,7 @@ from xai_engine.cache import cache_folder
 from xai_engine.progress import progress_bar
 
 _DIGITS = tuple("0123456789")
-_MEANING_WEIGHT, _STRICTNESS = 2.0, 10.0
+_MEANING_WEIGHT, _SMOOTHING = 2.0, 0.1
 _CHUNK = 256
 
 
@@ -42,7 +42,7 @@ class Matcher:
         ).fit(texts)
         labels = np.repeat(range(len(examples)), [len(texts) for texts in examples.values()])
         columns = self._patterns.get_feature_names_out().tolist()
-        recipe = (embedder.name, texts, labels.tolist(), columns, _MEANING_WEIGHT, _STRICTNESS)
+        recipe = (embedder.name, texts, labels.tolist(), columns, _MEANING_WEIGHT, _SMOOTHING)
         path = cache_folder() / f"matcher-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]}"
         with FileLock(cache_folder() / "matcher.lock"):
             if not path.exists():
@@ -62,7 +62,7 @@ class Matcher:
             for start in range(0, len(texts), _CHUNK):
                 parts.append(self._embedder.embed(texts[start : start + _CHUNK]))
                 bar.update(len(parts[-1]))
-        fitted = LogisticRegression(C=_STRICTNESS, class_weight="balanced", max_iter=300)
+        fitted = LogisticRegression(alpha=_SMOOTHING, class_weight="balanced", max_iter=300)
         fitted.fit(self._features(texts, np.concatenate(parts)), labels[order])
         return {"weights": np.ascontiguousarray(fitted.coef_.T), "offsets": fitted.intercept_}
 

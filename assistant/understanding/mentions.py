@@ -160,7 +160,9 @@ def _is_a_class(word: str, before: str, after: str, known: bool) -> bool:
         return False
     ends = bool(_CLAUSE_END.match(after))
     if _ARTICLE.search(before) and not re.search(r"(?:picture|image|upload) number $", before):
-        return ends or (known and not re.match(r"[ -](?:word|line|sentence|pixel|out of)", after))
+        return ends or (
+            known and not re.match(r"[ -](?:word|line|sentence|pixel|out of \d)", after)
+        )
     if not known:
         return ends and bool(re.search(r"(?:why not|why|it's|it is) $", before))
     if _BEFORE_A_QUANTITY.search(before):

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
-from assistant.understanding import clauses, follow_ups
+from assistant.understanding import follow_ups
+from assistant.understanding.clauses import parts_of
 from assistant.understanding.details import Clause, queries_for, style_in
 from assistant.understanding.matcher import Matcher
 from assistant.understanding.reading import Reading, Setting, Style
-from assistant.understanding.references import referred_to
+from assistant.understanding.references import compared, sample_meant
 from assistant.understanding.vocabulary import Vocabulary
+from index import FactIndex
 from knowledgebase import Intent, Query
 
 type Chances = dict[str, float]
@@ -17,9 +20,10 @@ type Adviser = Callable[[str, Sequence[str]], Mapping[str, float] | None]
 
 _FOLLOW_UP, _COMPARE = "follow_up", "compare"
 _ASIDES = {_FOLLOW_UP, "chitchat", "unsupported", *Style}
-_MOST_CLAUSES, _MOST_QUERIES = 8, 4
-_SURE, _SURE_OF_A_PART, _UNCLEAR = 0.8, 0.45, 0.25
+_MOST_PARTS, _MOST_QUERIES = 8, 4
+_SURE, _SURE_OF_A_PART, _UNCLEAR = 0.8, 0.3, 0.22
 _SHORTLIST, _ADVICE_WEIGHT = 3, 0.5
+_SURELY_ON_TOPIC = 0.72
 
 
 def _best(chances: Mapping[str, float]) -> str:
@@ -32,8 +36,8 @@ def _scaled(weights: Mapping[str, float]) -> Chances:
 
 
 class Reader:
-    def __init__(self, matcher: Matcher, vocabulary: Vocabulary) -> None:
-        self._matcher, self._vocabulary = matcher, vocabulary
+    def __init__(self, matcher: Matcher, vocabulary: Vocabulary, index: FactIndex) -> None:
+        self._matcher, self._vocabulary, self._index = matcher, vocabulary, index
 
     def read(self, message: str, setting: Setting, adviser: Adviser | None = None) -> Reading:
         text = self._matcher.speller.tidied(message, self._vocabulary.words)
@@ -41,72 +45,70 @@ class Reader:
         if follow_ups.is_elliptical(whole, setting, self._vocabulary):
             return Reading(self._queries(_FOLLOW_UP, whole, setting))
         reading = Reading([], style_in(whole.masked))
-        for clause, chances in self._questions(whole, setting):
-            chances = self._advised(clause, chances, adviser)
+        for clause, first_guess in self._questions(whole, setting):
+            chances = self._advised(clause, first_guess, adviser)
             kind = _best(chances)
             if kind in Style:
                 reading.style, reading.restyles = Style(kind), bool(setting.previous)
                 reading.queries += setting.previous or self._queries("why", clause, setting)
             elif chances[kind] < _UNCLEAR:
-                likely = sorted(set(Intent) & set(chances) - _ASIDES, key=lambda k: -chances[k])
-                reading.unclear_between = likely[:2]
+                likely = sorted(chances.keys() - _ASIDES - {_COMPARE}, key=lambda k: -chances[k])
+                reading.unclear_between = [Intent(kind) for kind in likely[:2]]
                 reading.queries.append(Query(intent=Intent.UNSUPPORTED))
-            else:
-                reading.queries += self._queries(kind, clause, setting)
+            elif not (kind == "predict" and reading.queries and reading.queries[-1].change):
+                within = replace(setting, previous=tuple(reading.queries) or setting.previous)
+                reading.queries += self._queries(kind, clause, within, bool(reading.queries))
         reading.queries = list(dict.fromkeys(reading.queries))[:_MOST_QUERIES]
         return reading
 
     def _questions(self, whole: Clause, setting: Setting) -> list[tuple[Clause, Chances]]:
         """The message as one question, or as several where each part clearly asks its own."""
-        texts = clauses.clauses_of(whole.text)[-_MOST_CLAUSES:]
-        halved = len(texts) < 2 and (texts := clauses.halves_of(whole.text))
-        parts = [Clause.of(text, self._vocabulary) for text in texts]
-        everything = [whole, *parts]
+        parts = [part for part in parts_of(whole.text)[-_MOST_PARTS:] if part.asks]
+        clauses = [Clause.of(part.text, self._vocabulary) for part in parts]
+        guesses = self._matcher.chances([clause.masked for clause in (whole, *clauses)])
         overall, *each = (
-            self._possible(clause, chances, setting)
-            for clause, chances in zip(
-                everything, self._matcher.chances([c.masked for c in everything]), strict=True
-            )
+            self._possible(clause, guess, setting)
+            for clause, guess in zip((whole, *clauses), guesses, strict=True)
         )
-        scored = list(zip(parts, each, strict=True))
-        asking = [pair for pair in scored if halved or clauses.is_question(pair[0].text)]
-        clear = [
-            (clause, chances)
-            for clause, chances in asking
-            if _best(chances) not in _ASIDES
-            and max(chances.values()) > (_SURE if halved else _SURE_OF_A_PART)
-        ]
-        distinct = {
-            (_best(chances), clause.mentions[0].label if clause.mentions else None)
-            for clause, chances in clear
-        }
-        kinds, labels = ({pair[at] for pair in distinct} for at in (0, 1))
-        if len(kinds) > 1 or (len(labels - {None}) > 1 and not halved):
-            return clear
-        if halved or not asking or len(asking) == len(parts) == 1:
+        clear: list[tuple[Clause, Chances]] = []
+        separate: list[tuple[Clause, Chances]] = []
+        for part, clause, chances in zip(parts, clauses, each, strict=True):
+            bar = _SURE if part.doubtful else _SURE_OF_A_PART
+            bare = not re.search(r"[^\W\d]", clause.masked.replace("sevens", ""))
+            if _best(chances) not in _ASIDES and max(chances.values()) > bar and not bare:
+                clear.append((clause, chances))
+                separate += clear[-1:] if part.stands_apart or not separate else []
+        kinds = {_best(chances) for _, chances in separate}
+        labels = {clause.mentions[0].label for clause, _ in separate if clause.mentions}
+        if len(kinds) > 1 or (len(labels) > 1 and not parts[0].doubtful):
+            return separate
+        if not parts or parts[0].doubtful:
             return [(whole, overall)]
         # A remark beside a question should not outweigh it.
-        clause, chances = max(clear or asking, key=lambda pair: max(pair[1].values()))
-        if _best(chances) in _ASIDES - {"unsupported"}:
+        asked = max([chances for _, chances in clear] or each, key=lambda c: max(c.values()))
+        if _best(asked) in _ASIDES - {"unsupported"}:
             return [(whole, overall)]
-        blended = _scaled({kind: (overall[kind] * chances[kind]) ** 0.5 for kind in overall})
-        return [(whole, blended)]
+        return [(whole, _scaled({kind: (overall[kind] * asked[kind]) ** 0.5 for kind in overall}))]
 
     def _possible(self, clause: Clause, chances: Chances, setting: Setting) -> Chances:
         """With less weight on the kinds that make little sense at this point."""
         odds = {
             _FOLLOW_UP: 1.0 if clause.mentions and setting.previous else 0.01,
-            _COMPARE: 1.5 if len(setting.predictions) > 1 else 0.3,
+            _COMPARE: 1.5 if len(setting.predictions) > 1 else 0.2,
         }
         if not setting.previous or clause.mentions:
             odds |= dict.fromkeys(Style, 0.1)
-        if clause.mentions and all(
-            m.label == setting.prediction(setting.focus) for m in clause.mentions
+        answer = setting.prediction(sample_meant(clause.text, setting))
+        if answer and any(mention.label != answer for mention in clause.mentions):
+            odds |= {"why": 0.3, "confidence": 0.3, "predict": 0.6}
+        elif answer and clause.mentions and not any(m.negated for m in clause.mentions):
+            odds |= {"why_not": 0.2, "dispute": 0.3, "how_to_change": 0.4}
+        if re.fullmatch(
+            r"(?:\w+ )?why (?:not|is(?:n't| it not)(?: it)?) an? \w+\W*", clause.masked
         ):
-            if not any(mention.negated for mention in clause.mentions):
-                odds |= {"why_not": 0.3, "dispute": 0.3, "how_to_change": 0.5}
-        elif clause.mentions and setting.predictions:
-            odds["why"] = 0.4
+            odds["unsupported"] = 0.001
+        if setting.previous and re.search(r"(?:among|of) (?:them|those|these)", clause.masked):
+            odds[setting.previous[-1].intent] = 4
         return _scaled({kind: chance * odds.get(kind, 1) for kind, chance in chances.items()})
 
     def _advised(self, clause: Clause, chances: Chances, adviser: Adviser | None) -> Chances:
@@ -119,48 +121,26 @@ class Reader:
         share = sum(chances[kind] for kind in likely)
         return chances | {kind: weight * share for kind, weight in weights.items()}
 
-    def _queries(self, kind: str, clause: Clause, setting: Setting) -> list[Query]:
-        count = len(setting.predictions)
-        comparing = kind == _COMPARE or (kind == "similar" and count > 1)
-        named = referred_to(clause.text, setting, comparing)
-        if kind == _COMPARE or (
-            comparing and named and re.search(r"\b(?:it|this|compare)\b", clause.masked)
+    def _queries(
+        self, kind: str, clause: Clause, setting: Setting, same_message: bool = False
+    ) -> list[Query]:
+        if kind in {_COMPARE, "similar"} and (
+            pair := compared(clause.text, setting, kind == _COMPARE)
         ):
-            current = setting.focus or count
-            pair = (
-                named[:2] if len(set(named)) > 1 else [current, *(named or [max(current - 1, 1)])]
-            )
             return [Query(intent=Intent.SIMILAR, sample=pair[0] or None, other_sample=pair[1])]
-        sample = named[-1] if named else setting.focus
+        if kind == "about" and not self._index.search(clause.text):
+            kind = "unsupported"
+        elif kind == "unsupported" and self._index.search(clause.text, _SURELY_ON_TOPIC, False):
+            kind = "about"
+        sample = sample_meant(clause.text, setting)
         prediction = setting.prediction(sample)
         if kind == _FOLLOW_UP:
             queries = follow_ups.followed_up(clause, setting, prediction, self._vocabulary)
         else:
             queries = queries_for(Intent(kind), clause, prediction, self._vocabulary)
-        carried = _carried_label(clause, queries[0], setting, prediction)
-        update: dict[str, object] = {"sample": None if sample == count else sample}
-        return [query.model_copy(update=update | carried) for query in queries]
-
-
-def _carried_label(
-    clause: Clause, query: Query, setting: Setting, prediction: str | None
-) -> dict[str, object]:
-    """The class behind "them" or "that", as in "it's a 9" and then "why didn't you pick it?"."""
-    label = setting.previous[-1].label if setting.previous else None
-    if query.label or not label or clause.mentions:
-        return {}
-    if query.intent in {Intent.WHY_NOT, Intent.HOW_TO_CHANGE} and label != prediction:
-        wants_any = re.search(
-            r"else|other|second|runner|alternativ|different|\bany|flip|mind", clause.masked
-        )
-        points = re.search(
-            r"\b(?:that|one|so|then)\b|(?:pick|choose|say|reject|rule) it|why not\W*$|to win",
-            clause.masked,
-        )
-        return {"label": label} if points and not wants_any else {}
-    if query.intent in {Intent.MISTAKES, Intent.PERFORMANCE, Intent.DATA, Intent.IMPORTANCE}:
-        points = re.search(
-            r"\b(?:them|those|they|that (?:digit|class|letter|number))\b", clause.masked
-        )
-        return {"label": label} if points and "which of" not in clause.masked else {}
-    return {}
+        update: dict[str, object] = {
+            "sample": None if sample == len(setting.predictions) else sample
+        }
+        if label := follow_ups.class_behind_pronoun(clause, queries[0], setting, same_message):
+            update["label"] = label
+        return [query.model_copy(update=update) for query in queries]

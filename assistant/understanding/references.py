@@ -35,5 +35,22 @@ def referred_to(text: str, setting: Setting, comparing: bool = False) -> list[in
     return numbers
 
 
+def sample_meant(text: str, setting: Setting) -> int | None:
+    named = referred_to(text, setting)
+    return named[-1] if named else setting.focus
+
+
 def without_references(text: str) -> str:
     return _REFERENCE.sub("", text.lower())
+
+
+def compared(text: str, setting: Setting, surely: bool) -> tuple[int, int] | None:
+    """The two samples to compare. Unless that is `surely` asked for, one must be named."""
+    count = len(setting.predictions)
+    named, current = referred_to(text, setting, surely), setting.focus or count
+    if not surely and not (named and re.search(r"\b(?:it|this|compare)\b", text.lower())):
+        return None
+    if len(set(named)) > 1:
+        return named[0], named[-1]
+    others = [number for number in named if number != current]
+    return current, others[0] if others else current - 1 or count

@@ -90,7 +90,8 @@ def what_if(context: Context, query: Query) -> Finding:
     panel = model.classifier.panel(change.metric, change.without)
     seen = Seen(edited.pixels, sample.seen.cluttered)
     (after,) = model.explain([seen], [before.sample], panel, change.k)
-    phrases = [f"after {listed(edited.steps)}"] * bool(edited.steps) + phrases
+    if edited.steps:
+        phrases.insert(0, f"after {listed(edited.steps)}")
     lead = [_outcome(listed(phrases), before, after, edited) if phrases else None]
     if edited.steps and after.unfamiliar:
         lead.append(_STILL_UNFAMILIAR)

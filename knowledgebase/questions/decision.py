@@ -51,6 +51,7 @@ def why(context: Context, query: Query) -> Finding:
             vote.explainability(e),
         ],
         [vote.also_rans(e), evidence.correspondence(e), vote.chance(e)],
+        room=3,
     )
 
 
@@ -67,13 +68,13 @@ def why_not(context: Context, query: Query) -> Finding:
         lead.append(vote.standing(e, query.other_label))
     alike = record.look_alikes(kb, rival)
     return Finding(
-        [*lead, evidence.disagreement(e)],
+        [*lead, evidence.disagreement(e) if e.precedents_favour == rival else None],
         [
             evidence.shape_contrast(kb, sample, rival),
             evidence.nearest(kb, sample, rival),
             record.confusion_behind(kb, e.prediction, rival),
             alike,
         ],
-        [evidence.neighbours(kb, e), record.misses(kb, rival)],
+        [evidence.neighbours(kb, e), evidence.disagreement(e), record.misses(kb, rival)],
         room=4 if label else 1,
     )

@@ -57,7 +57,7 @@ def _compare(context: Context, query: Query) -> Finding:
     ]
     votes = "Every voter chose the same for both."
     if differing:
-        votes = f"{len(differing)} of my {len(one.votes)} voters chose differently for the two"
+        votes = f"Of my {len(one.votes)} voters, {len(differing)} chose differently for the two"
         votes += f": {voters(differing)}." if len(differing) < 5 else "."
     distance = np.linalg.norm((samples[0].seen.pixels - samples[1].seen.pixels.astype(float)) / 255)
     warnings = [
