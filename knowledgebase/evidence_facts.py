@@ -121,7 +121,8 @@ def disagreement(precedents: Precedents) -> Fact | None:
     return Fact(
         "disagreement",
         f"The precedents disagree with the vote: the closest training samples favour "
-        f"{name(favoured)}, with a correspondence of {shares[0]} against {shares[1]} for {name(answer)}.",
+        f"{name(favoured)}, with a correspondence of {shares[0]} against {shares[1]} for "
+        f"{name(answer)}.",
         f"Take care: the closest training samples point to {a(favoured)}, not {a(answer)}.",
         {"favoured": favoured},
     )

@@ -22,7 +22,8 @@ def training_data(kb: Knowledgebase) -> Fact:
         "data",
         f"My training set has {training:,} samples in {len(kb.sizes)} classes; another "
         f"{held_out:,} were held out to measure me.",
-        f"I had {training:,} examples to learn from, and {held_out:,} more were kept back to test me.",
+        f"I had {training:,} examples to learn from, and {held_out:,} more were kept back to "
+        "test me.",
         {"training": training, "held_out": held_out},
     )
 
@@ -68,7 +69,8 @@ def family(kb: Knowledgebase) -> Fact:
     classifier = kb.model.classifier
     return Fact(
         "family",
-        f"I have {amount(len(classifier.flows_), 'voter')}. Each is {_FAMILIES[classifier.family]}, "
+        f"I have {amount(len(classifier.flows_), 'voter')}. Each is "
+        f"{_FAMILIES[classifier.family]}, "
         f"and votes are weighted by {classifier.panel().metric}.",
     )
 
@@ -104,7 +106,10 @@ def _scope(label: str | None) -> str:
 def ranking(kb: Knowledgebase, label: str | None, count: int, weakest: bool) -> Fact:
     ranked = list(_effectiveness(kb, label).items())[:: -1 if weakest else 1][:count]
     subject = "voters that count" if ranked[1:] else "voter that counts"
-    opening = f"The {subject} {'least' if weakest else 'most'} {_scope(label)} {'are' if ranked[1:] else 'is'}"
+    opening = (
+        f"The {subject} {'least' if weakest else 'most'} {_scope(label)} "
+        f"{'are' if ranked[1:] else 'is'}"
+    )
     weights = listed(f"{voter(property)} ({figure:.2f})" for property, figure in ranked)
     return Fact(
         f"{'weakest' if weakest else 'strongest'}:{label}",
@@ -117,10 +122,14 @@ def ranking(kb: Knowledgebase, label: str | None, count: int, weakest: bool) -> 
 def flow_standing(kb: Knowledgebase, property: str, label: str | None) -> Fact:
     ranked = _effectiveness(kb, label)
     ahead = sum(figure > ranked[property] for figure in ranked.values())
-    rank = f"{ahead or 'none'} of my {len(ranked)} voters {'counts' if ahead < 2 else 'count'} for more"
+    rank = (
+        f"{ahead or 'none'} of my {len(ranked)} voters {'counts' if ahead < 2 else 'count'} for "
+        "more"
+    )
     return Fact(
         f"effectiveness:{property}:{label}",
-        f"The {voter(property)} voter has an effectiveness of {ranked[property]:.2f} {_scope(label)}; {rank}.",
+        f"The {voter(property)} voter has an effectiveness of {ranked[property]:.2f} "
+        f"{_scope(label)}; {rank}.",
         values={"effectiveness": ranked[property]},
     )
 

@@ -26,8 +26,10 @@ _USUAL = (
 _CONDITIONS = {
     "confidence < 0.7": "the winner gets less than 70% of the vote",
     "precedents_favour != prediction": "the closest training samples favour another class",
-    f"loops != {_USUAL.format('loops')}": "a character has an unusual number of loops for its class",
-    f"ends != {_USUAL.format('ends')}": "a character has an unusual number of stroke ends for its class",
+    f"loops != {_USUAL.format('loops')}": "a character has an unusual number of loops for its "
+    "class",
+    f"ends != {_USUAL.format('ends')}": "a character has an unusual number of stroke ends for "
+    "its class",
 }
 
 
@@ -52,7 +54,8 @@ def error_rate(kb: Knowledgebase) -> Fact:
         f"I misread {rate.count:,} of {rate.total:,} held-out samples ({with_interval(rate)})."
         if rate.count
         else f"I misread none of {rate.total:,} held-out samples ({with_interval(rate)}).",
-        f"In a test on {rate.total:,} samples that I had not learned from, I got {rate.count:,} wrong.",
+        f"In a test on {rate.total:,} samples that I had not learned from, I got "
+        f"{rate.count:,} wrong.",
         rate.model_dump(),
         _errors(kb),
     )
@@ -64,7 +67,8 @@ def accuracy(kb: Knowledgebase) -> Fact:
         "accuracy",
         f"I got {rate.count:,} of {rate.total:,} held-out samples right: an accuracy of "
         f"{with_interval(rate)}.",
-        f"In a test on {rate.total:,} samples that I had not learned from, I got {rate.count:,} right.",
+        f"In a test on {rate.total:,} samples that I had not learned from, I got "
+        f"{rate.count:,} right.",
         rate.model_dump(),
     )
 
@@ -82,7 +86,8 @@ def conditions(kb: Knowledgebase, label: str | None = None) -> list[Fact]:
             found.append(
                 Fact(
                     f"conditions:{number}:{label}",
-                    f"{opening}: {inside.count:,} wrong in {amount(inside.total, 'such held-out case')}, "
+                    f"{opening}: {inside.count:,} wrong in "
+                    f"{amount(inside.total, 'such held-out case')}, "
                     f"against {outside.count:,} in the other {outside.total:,}.",
                     f"{opening}.",
                     {"inside": inside.model_dump(), "outside": outside.model_dump()},
@@ -151,10 +156,14 @@ def precision(kb: Knowledgebase, label: str) -> Fact | None:
     if rate.value is None:
         return None
     score = 2 * rate.count / (rate.total + kb.error_rate("label = ?", label).total)
-    opening = f"When I answered {name(label)} on held-out samples, I was right {rate.count:,} of {amount(rate.total, 'time')}"
+    opening = (
+        f"When I answered {name(label)} on held-out samples, I was right {rate.count:,} of "
+        f"{amount(rate.total, 'time')}"
+    )
     return Fact(
         f"precision:{label}",
-        f"{opening}: a precision of {percent(rate.value, fine=True)} and an F1 score of {score:.2f}.",
+        f"{opening}: a precision of {percent(rate.value, fine=True)} and an F1 score of "
+        f"{score:.2f}.",
         f"{opening}.",
         rate.model_dump(),
     )
@@ -210,7 +219,8 @@ def confusion_between(kb: Knowledgebase, first: str, second: str) -> Fact:
         )
     return Fact(
         f"confusions:{first}:{second}",
-        f"I read {parts[0]} ({with_interval(rates[0])}), and {parts[1]} ({with_interval(rates[1])}).",
+        f"I read {parts[0]} ({with_interval(rates[0])}), and {parts[1]} "
+        f"({with_interval(rates[1])}).",
         f"I read {parts[0]}, and {parts[1]}.",
         {"rates": [rate.model_dump() for rate in rates]},
         _errors(kb, "label IN (?1, ?2) AND prediction IN (?1, ?2)", first, second),
@@ -249,7 +259,10 @@ def extreme_class(kb: Knowledgebase, hardest: bool) -> Fact:
         result = f"{rate.count or 'none'} of {rate.total:,} misread"
         if labels[1:]:
             result = f"{percent(extreme, fine=True) if extreme else 'none'} misread in each"
-        text = f"On held-out samples I did {'worst' if hardest else 'best'} on {listed(shown)}, with {result}."
+        text = (
+            f"On held-out samples I did {'worst' if hardest else 'best'} on {listed(shown)}, with "
+            f"{result}."
+        )
     return Fact("hardest" if hardest else "easiest", text, values={"labels": labels})
 
 

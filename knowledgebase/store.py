@@ -81,7 +81,10 @@ class Knowledgebase:
 
     def error_rate(self, where: str = "true", *values: object) -> Rate:
         """Among the held-out samples that meet a condition."""
-        sql = f"SELECT total(prediction != label) AS count, count(*) AS total FROM held_out WHERE {where}"
+        sql = (
+            "SELECT total(prediction != label) AS count, count(*) AS total FROM held_out WHERE "
+            f"{where}"
+        )
         return Rate(**self.rows(sql, *values)[0])
 
     def shape_counts(self, label: str, feature: str) -> dict[int, int]:

@@ -13,7 +13,8 @@ def run(options: Namespace) -> int:
     samples, skipped = None, []
     if options.data is None:
         note(
-            "Scoring the held-out samples, on which the votes' weights and the calibration were fitted."
+            "Scoring the held-out samples, on which the votes' weights and the calibration "
+            "were fitted."
         )
     else:
         data = load_dataset(options.data, model.form, to_score=True)

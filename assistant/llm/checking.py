@@ -15,7 +15,8 @@ _AS_DIGITS = {
     word: str(digit) for digit in range(10) for word in (DIGIT_WORDS[digit], plural(str(digit)))
 } | {"ten": "10", "once": "1", "twice": "2"}
 _FIGURE = re.compile(
-    rf"\d+(?:,\d{{3}})*(?:\.\d+)?%?|(?:capital|lower-case) \w\b|“[^”]*”|\b(?:{'|'.join(ORDINALS)})\b"
+    rf"\d+(?:,\d{{3}})*(?:\.\d+)?%?|(?:capital|lower-case) \w\b|“[^”]*”"
+    rf"|\b(?:{'|'.join(ORDINALS)})\b"
 )
 # A sentence may speak of these only if its facts do.
 _NOTIONS = (

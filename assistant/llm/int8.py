@@ -53,7 +53,7 @@ def load_int8(folder: Path) -> PreTrainedModel | None:
     file_of = {
         key: file
         for file in folder.glob("model*.safetensors")
-        for key in safe_open(file, "pt").keys()
+        for key in safe_open(file, "pt").offset_keys()
     }
     with init_empty_weights():
         model = AutoModelForCausalLM.from_config(  # type: ignore[no-untyped-call]

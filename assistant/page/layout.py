@@ -1,31 +1,33 @@
 """What is on the page, and what each control does."""
 
+import base64
 from collections.abc import Callable, Iterator
 from functools import cache, partial, wraps
+from importlib.resources import files
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import NamedTemporaryFile, mkdtemp
 from typing import Any
 
 import gradio as gr
 import numpy as np
 from PIL import Image
 
-from assistant.conversation import MAX_MESSAGE
 from assistant.loading import Assistant
 from assistant.page.visit import Visit
 from assistant.suggestions import next_questions
 from assistant.views import html
 from assistant.views.pictures import image_of
-from knowledgebase import Sample
 from knowledgebase.wording import name
-from xai_engine.errors import InputError, naming
 from xai_engine.evaluation import Evaluation, evaluate
 from xai_engine.handwriting.form import Seen
-from xai_engine.handwriting.pictures import brightness
 
 _MOST_FILES, _MOST_EXAMPLES, _ZOOM = 20, 10, 4
 _WELCOME = (
     "Attach a picture of one handwritten character, draw one, or click an example. Then ask why."
+)
+_PAD = (
+    '<div class="pad"><canvas width="300" height="300" aria-label="Drawing pad"></canvas><div>'
+    '<button class="read">Read my drawing</button><button class="wipe">Clear</button></div></div>'
 )
 
 type Steps = Iterator[None]
@@ -45,7 +47,9 @@ class Page:
         self.blocks = gr.Blocks(False, title="tellwhy", fill_width=True, delete_cache=(600, 3600))
         with self.blocks:
             self._visit = gr.State(None)
-            gr.HTML("<h2 style='margin:0'>tellwhy</h2>")
+            with gr.Row():
+                gr.HTML("<h2>tellwhy</h2>", elem_id="title")
+                self._mode = gr.HTML(elem_id="mode", elem_classes="tw-faint", scale=4)
             with gr.Tabs() as self._tabs:
                 with gr.Tab("Chat", id="chat"), gr.Row():
                     self._chat_column()
@@ -59,7 +63,7 @@ class Page:
                 show_label=False,
                 height="60vh",
                 placeholder=_WELCOME,
-                buttons=["copy"],
+                buttons=[],
                 latex_delimiters=[],
                 feedback_options=None,
                 group_consecutive_messages=False,
@@ -77,7 +81,6 @@ class Page:
                 autofocus=True,
                 elem_id="message",
             )
-            self._mode = gr.HTML(elem_id="mode", elem_classes="tw-faint")
             with gr.Row():
                 self._restart = gr.Button("New conversation", size="sm")
                 self._save = gr.Button("Save as a report", size="sm")
@@ -85,30 +88,24 @@ class Page:
 
     def _side_column(self) -> None:
         with gr.Column(scale=1):
-            with gr.Tabs():
-                with gr.Tab("Examples"):
-                    pictures = [image_of(self._model.pixels_of(id), _ZOOM) for id in self._examples]
-                    self._gallery = _gallery(pictures, _MOST_EXAMPLES, "examples")
-                with gr.Tab("Draw"):
-                    self._pad = gr.Sketchpad(
-                        type="pil",
-                        format="png",
-                        show_label=False,
-                        height=300,
-                        canvas_size=(400, 400),
-                        brush=gr.Brush(default_size=12, colors=["#000000"], color_mode="fixed"),
-                        layers=False,
-                        transforms=(),
-                        buttons=[],
-                        elem_id="pad",
-                    )
-                    self._read = gr.Button("Read my drawing", variant="primary", size="sm")
+            with gr.Row():
+                self._pad = gr.HTML(
+                    html_template=_PAD,
+                    js_on_load=(files("assistant.page") / "pad.js").read_text("utf-8"),
+                    min_width=290,
+                    elem_id="pad",
+                )
+                pictures = [image_of(self._model.pixels_of(id), _ZOOM) for id in self._examples]
+                self._gallery = _gallery(pictures, "examples")
             self._panel = gr.HTML(html.panel(self._model, None), elem_id="panel")
 
     def _evaluation_tab(self) -> None:
         with gr.Tab("Evaluation", id="evaluation") as self._scoring:
-            gr.Markdown("#### Worst mistakes. Click one to ask about it.")
-            self._mistakes = _gallery([], 12, "mistakes")
+            gr.Markdown(
+                "#### Worst mistakes: the true class, and what it was read as. Click one to "
+                "ask about it."
+            )
+            self._mistakes = _gallery([], "mistakes")
             self._scores = gr.HTML("Scoring the held-out samples…", elem_id="scores")
 
     def _wire(self) -> None:
@@ -128,7 +125,7 @@ class Page:
         on(self._box.submit, self._send, self._box, also={self._box: None})
         for offer in self._offers:
             on(offer.click, Visit.ask, offer)
-        on(self._read.click, self._read_drawing, self._pad)
+        on(self._pad.submit, self._read_drawing)
         unselected = gr.update(selected_index=None)
         on(self._gallery.select, self._open_example, also={self._gallery: unselected})
         to_chat = {self._tabs: gr.update(selected="chat"), self._mistakes: unselected}
@@ -185,29 +182,25 @@ class Page:
         return html.text(llm.mode), gr.Timer(active=still_loading)
 
     def _send(self, visit: Visit, message: dict[str, Any] | None) -> Steps:
-        text, files = (message or {}).get("text") or "", (message or {}).get("files") or []
-        if len(files) > _MOST_FILES:
-            visit.refuse(f"That is {len(files)} files; I take up to {_MOST_FILES} at a time.")
-            files, text = [], ""
-        asks, read = bool(text[: MAX_MESSAGE + 1].strip()), True
-        for number, path in enumerate(files, 1):
+        text, paths = (message or {}).get("text") or "", (message or {}).get("files") or []
+        if len(paths) > _MOST_FILES:
+            visit.refuse(f"That is {len(paths)} files; I take up to {_MOST_FILES} at a time.")
+            paths, text = [], ""
+        asks, read = bool(text.strip()), True
+        for number, path in enumerate(paths, 1):
             opening = partial(visit.conversation.open, path, Path(path).name)
-            read = visit.bring(opening, introduce=not asks or number < len(files))
+            read = visit.bring(opening, introduce=not asks or number < len(paths))
             yield
         # A question about a picture that could not be read must not be answered for an older one.
         if asks and read:
             yield from visit.ask(text)
         yield
 
-    def _read_drawing(self, visit: Visit, drawing: dict[str, Any] | None) -> Steps:
-        def opening() -> Sample:
-            with naming("your drawing"):
-                if not drawing or not isinstance(drawing["composite"], Image.Image):
-                    raise InputError("the pad is empty; draw a character first")
-                seen = self._model.see(brightness(drawing["composite"]))
-            return visit.conversation.show(seen, "your drawing")
-
-        visit.bring(opening)
+    def _read_drawing(self, visit: Visit, event: gr.EventData) -> Steps:
+        with NamedTemporaryFile(dir=self._scratch, delete_on_close=False) as file:
+            file.write(base64.b64decode(event.picture))
+            file.close()
+            visit.bring(partial(visit.conversation.open, file.name, "your drawing"))
         yield
 
     def _open_held_out(self, visit: Visit, id: str) -> Steps:
@@ -225,7 +218,7 @@ class Page:
     def _score(self) -> tuple[list[tuple[Image.Image, str]], str, Any]:
         scored = self._evaluation()
         pictures = [
-            (image_of(self._model.pixels_of(m.id), _ZOOM), f"{m.label} read as {m.prediction}")
+            (image_of(self._model.pixels_of(m.id), _ZOOM), f"{m.label} as {m.prediction}")
             for m in scored.worst_mistakes
         ]
         return pictures, html.evaluation(scored), gr.update(selected="evaluation")
@@ -237,13 +230,11 @@ class Page:
         return str(path)
 
 
-def _gallery(pictures: list[Image.Image], columns: int, id: str) -> gr.Gallery:
+def _gallery(pictures: list[Image.Image], id: str) -> gr.Gallery:
     return gr.Gallery(
         pictures,
         format="png",
         show_label=False,
-        columns=columns,
-        fit_columns=False,
         height="auto",
         allow_preview=False,
         interactive=False,

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,10 +20,7 @@ from xai_engine.errors import InputError
 from xai_engine.handwriting.pictures import MAX_BYTES
 
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; img-src 'self' data: blob:"
-_PAGE_STYLE = """
-#examples .grid-wrap, #mistakes .grid-wrap { min-height: 0; max-height: none; overflow: hidden; }
-#mode { font-size: 0.85em; }
-"""
+_PAGE_STYLE = (files("assistant.page") / "page.css").read_text("utf-8")
 
 
 def _with_policy(app: ASGIApp) -> ASGIApp:
@@ -60,7 +58,7 @@ def serving(assistant: Assistant, port: int | None = None) -> Iterator[str]:
                 max_file_size=MAX_BYTES,
                 blocked_paths=[str(assistant.kb.path.parent)],
                 theme=gr.themes.Default(
-                    "sky", font=["system-ui", "sans-serif"], font_mono=["monospace"]
+                    primary_hue="sky", font=["system-ui", "sans-serif"], font_mono=["monospace"]
                 ),
                 css=STYLE + _PAGE_STYLE,
                 app_kwargs={

@@ -17,10 +17,14 @@ METRIC = re.compile(
 _NUMBER = rf"(\d{{1,6}}|{'|'.join(DIGIT_WORDS)}|ten|eleven|twelve)"
 _K = re.compile(
     rf"\bk\W*(?:(?:of|is|was|were|to|at|equals?|equal to|set to|up to|down to) )*{_NUMBER}\b"
-    rf"|\b{_NUMBER}[ -](?:(?:nearest|closest|training) )*(?:neighbou?r|case|precedent|nn\b|nearest|closest)"
+    rf"|\b{_NUMBER}[ -](?:(?:nearest|closest|training) )*(?:neighbou?r|case|precedent|nn\b"
+    r"|nearest|closest)"
 )
 _DEGREES = re.compile(r"(?<![\w.])(-?\d{1,4}(?:\.\d+)?) ?(?:°|deg)")
-_TURNING = r"\b(?:rotat|tilt|turn(?!s? (?:off|out|into|it off|it into))|spin|spun|twist|angle|skew|crooked)"
+_TURNING = (
+    r"\b(?:rotat|tilt|turn(?!s? (?:off|out|into|it off|it into))|spin|spun|twist|angle|skew"
+    r"|crooked)"
+)
 _NAMED_TURNS = {
     r"upside[- ]down|half a? ?turn|on its head": 180,
     r"sideways|its side|quarter (?:of a )?turn|ninety": 90,
@@ -31,6 +35,7 @@ _NAMED_TURNS = {
 _SLIGHT_TURN = 15
 _BACKWARDS = r"anti[- ]?clockwise|counter[- ]?clockwise|\bccw\b|\bleft\b(?! out| edge| side)"
 _THICKER = r"thick|\bbold|\bfat|heavier|marker|sharpie|dilat|wider|chunk|broader|press\w* harder"
+_MIRRORED = r"mirror|reflect|backwards|flipped|\bflip (?:it |the \w+ )?(?:hor|vert|left|top|over)"
 _THINNER = r"\bthin(?:ner|ned|ly|ning)?\b|\bfiner?\b|skinn|erod|narrower"
 _ONLY = (
     r"\b(?:only|just|solely|nothing but|except|apart from|but)\W+(?:\w+ ){{0,3}}(?:{0})"
@@ -52,14 +57,10 @@ def change_in(text: str, numbers: Sequence[float], vocabulary: Vocabulary) -> Ch
     if re.search(_THICKER, text) or re.search(_THINNER, text):
         thicker = bool(re.search(_THICKER, text)) != bool(re.search(r"less (?:thi|bold)", text))
         fields["pen"] = "thicker" if thicker else "thinner"
-    if re.search(
-        r"mirror|reflect|backwards|\bflip(?:ped)? (?:it |the \w+ )?(?:hor|vert|left|top|over)|flipped",
-        text,
-    ):
-        if fields["turn"] != 180 or "mirror" in text:
-            upright = re.search(r"vertical|top to bottom|upside", text)
-            fields |= {"mirror": "top to bottom" if upright else "left to right"}
-            fields["turn"] = fields["turn"] if _DEGREES.search(text) else None
+    if re.search(_MIRRORED, text) and (fields["turn"] != 180 or "mirror" in text):
+        upright = re.search(r"vertical|top to bottom|upside", text)
+        fields["mirror"] = "top to bottom" if upright else "left to right"
+        fields["turn"] = fields["turn"] if _DEGREES.search(text) else None
     # "Thicker strokes" and "tilt the line" name no voter.
     edits_picture = fields.get("pen") or fields.get("mirror") or fields["turn"] is not None
     if not edits_picture or re.search(r"without|remov|drop|ignor|exclud|\b(?:vote|flow)", text):
@@ -75,7 +76,8 @@ def metric_in(text: str) -> str | None:
     )
     found = METRIC.findall(text)
     if not re.search(
-        r"weigh|metric|effectiveness|\bus(?:e|ed|ing)\b|switch|instead|(?:with|by|for|under|about) (?:plain )?accuracy",
+        r"weigh|metric|effectiveness|\bus(?:e|ed|ing)\b|switch|instead|(?:with|by|for|under"
+        r"|about) (?:plain )?accuracy",
         text,
     ):
         found = [name for name in found if name != "accuracy"]

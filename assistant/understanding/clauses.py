@@ -39,7 +39,12 @@ def parts_of(text: str) -> list[Part]:
     parts = []
     for at, piece in enumerate(pieces):
         opens = bool(_QUESTION.match(piece))
-        runs_on = joined[at + 1 : at + 2] == [True] and piece[-1] not in ".!"
+        runs_on = (
+            joined[at + 1 : at + 2] == [True]
+            and piece[-1] not in ".!"
+            and len(piece.split()) < 8
+            and piece[:2] not in {"I ", "I'"}
+        )
         after_a_question = at > 0 and pieces[at - 1].endswith("?") and len(piece.split()) > 2
         asks = opens or runs_on or piece.endswith("?")
         parts.append(Part(piece, asks, joined[at] or (opens and after_a_question)))

@@ -11,15 +11,27 @@ from assistant.understanding.reading import Style
 from assistant.understanding.vocabulary import Vocabulary
 from knowledgebase import Change, Intent, Query
 
-_WORST = r"worst|hardest|weakest|toughest|trickiest|least (?:accurate|reliable)|lowest|most (?:trouble|grief|difficult)|struggle"
+_WORST = (
+    r"worst|hardest|weakest|toughest|trickiest|least (?:accurate|reliable)|lowest|struggle"
+    r"|most (?:trouble|grief|difficult)"
+)
 _ASPECTS = {
     Intent.IMPORTANCE: {
-        "weakest": r"least(?! afford)|weakest|worst|useless|dead weight|lowest|bottom|unimportant|pointless|n't matter|redundant",
+        "weakest": (
+            r"least(?! afford)|weakest|worst|useless|dead weight|lowest|bottom|unimportant"
+            r"|pointless|n't matter|redundant"
+        ),
         "sample": r"\b(?:this|here|my|mine)\b(?! (?:model|system|classifier|thing))|decisive",
     },
     Intent.MISTAKES: {
-        "answered": r"\bfdr\b|false (?:discover|positive|alarm)|when you (?:\w+ )?(?:say|answer|call|predict|pick)|(?:mistaken|misread|mistake \w+) (?:for|as) (?:a )?(?:7|sevens)",
-        "hardest": rf"(?:which|what) (?:digit|class|number|letter|character)\b(?! pair)|(?:{_WORST}) (?:digit|class|number|letter)",
+        "answered": (
+            r"\bfdr\b|false (?:discover|positive|alarm)|when you (?:\w+ )?(?:say|answer|call"
+            r"|predict|pick)|(?:mistaken|misread|mistake \w+) (?:for|as) (?:a )?(?:7|sevens)"
+        ),
+        "hardest": (
+            r"(?:which|what) (?:digit|class|number|letter|character)\b(?! pair)"
+            rf"|(?:{_WORST}) (?:digit|class|number|letter)"
+        ),
         "pairs": r"pair|confus|mix|muddle",
     },
     Intent.PERFORMANCE: {
@@ -31,9 +43,18 @@ _ASPECTS = {
     },
     Intent.DATA: {
         "shape": r"look like|typical|usual|shape",
-        "balance": r"balanc|\beven|equal|rare|commonest|most (?:common|of)|fewest|skew|represent|(?:per|each) (?:class|digit)|distribut|short-changed|more \w+ than",
-        "source": r"\bwhere\b|source|come from|came from|\bwho(?:se)?\b|(?:what|which) data|mnist|origin",
-        "classes": r"(?:which|what|many) (?:classes|labels|characters|digits|letters|categories)(?! (?:did|were|was))|letters",
+        "balance": (
+            r"balanc|\beven|equal|rare|commonest|most (?:common|of)|fewest|skew|represent|(?:per"
+            r"|each) (?:class|digit)|distribut|short-changed|more \w+ than"
+        ),
+        "source": (
+            r"\bwhere\b|source|come from|came from|\bwho(?:se)?\b|(?:what|which) data|mnist"
+            r"|origin"
+        ),
+        "classes": (
+            r"(?:which|what|many) (?:classes|labels|characters|digits|letters"
+            r"|categories)(?! (?:did|were|was))|letters"
+        ),
     },
     Intent.CHITCHAT: {
         "thanks": r"thank|\bcheers|\bta\b|\bty\b|appreciate|merci",
@@ -42,9 +63,17 @@ _ASPECTS = {
     },
 }
 _STYLES = {
-    Style.SHORTER: r"\bbrief|\bin short\b|keep it short|short (?:answer|version)|(?:one|a single) (?:sentence|line)\b|tl;?dr|concise",
-    Style.PLAINER: r"plain (?:words|english|terms|language)|simple (?:words|terms|english|language)|\bsimply\b|jargon|layman|like i'?m (?:5|five)|eli5",
-    Style.MORE_DETAIL: r"in (?:more |full |great )?(?:detail|depth)|\bdetailed\b|long version|thorough",
+    Style.SHORTER: (
+        r"\bbrief|\bin short\b|keep it short|short (?:answer|version)|(?:one"
+        r"|a single) (?:sentence|line)\b|tl;?dr|concise"
+    ),
+    Style.PLAINER: (
+        r"plain (?:words|english|terms|language)|simple (?:words|terms|english|language)"
+        r"|\bsimply\b|jargon|layman|like i'?m (?:5|five)|eli5"
+    ),
+    Style.MORE_DETAIL: (
+        r"in (?:more |full |great )?(?:detail|depth)|\bdetailed\b|long version|thorough"
+    ),
 }
 _UNKNOWN_CLASS = re.compile(
     r"(?:why not|n't (?:it|this|that)|make it|it into) an? ([a-z]{2,20})\W*$", re.IGNORECASE

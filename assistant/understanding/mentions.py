@@ -30,17 +30,23 @@ def _opening(words: str) -> re.Pattern[str]:
 
 _ARTICLE = _ending(r"an?|digit|class|label(?:led)?|character|letter|number|target")
 _CUE = _ending(
-    r"not|why|says?|said|as|than|vs\.?|versus|or|and|for|to|into|be|it'?s|(?:it|this|that) (?:is|was)"
-    r"|that's|n't it|about|with|from|over|of|against|on|pick(?:ed)?|cho+se|out|beat|it|did|was|no,|nope,"
+    r"not|why|says?|said|as|than|vs\.?|versus|or|and|for|to|into|be|it'?s|(?:it|this"
+    r"|that) (?:is|was)"
+    r"|that's|n't it|about|with|from|over|of|against|on|pick(?:ed)?|cho+se|out|beat|it|did|was"
+    r"|no,|nope,"
 )
 _BEFORE_A_QUANTITY = _ending(
-    r"top|bottom|first|last|next|k ?(?:=|of|is|was|were|to|at|equals?|set to)?|column|question|row|page"
-    r"|out of(?: every)?|scale (?:of|from)|i'm|i am|aged?|(?:off|it|rotated?|turn(?:ed)?|tilt(?:ed)?) by"
-    r"|picture|image|sample|upload|drawing|#|(?:the|all) (?:closest|nearest|best|worst)|times|plus|minus"
+    r"top|bottom|first|last|next|k ?(?:=|of|is|was|were|to|at|equals?|set to)?|column|question"
+    r"|row|page"
+    r"|out of(?: every)?|scale (?:of|from)|i'm|i am|aged?|(?:off|it|rotated?|turn(?:ed)?"
+    r"|tilt(?:ed)?) by"
+    r"|picture|image|sample|upload|drawing|#|(?:the|all) (?:closest|nearest|best|worst)|times"
+    r"|plus|minus"
     r"|day|step|just the|every"
 )
 _COUNTED = _opening(
-    r"%|°|percent|per ?cent|deg\w*|out of|times|more|most|least|of (?:the|them|those|these|your|us|my)"
+    r"%|°|percent|per ?cent|deg\w*|out of|times|more|most|least|of (?:the|them|those|these"
+    r"|your|us|my)"
     r"|closest|nearest|best|worst|strongest|weakest|biggest|main|top|similar|training|other|different"
     r"|(?:reason|neighbou?r|case|example|sample|image|picture|pic|sentence|word|line|year|minute|second"
     r"|pixel|loop|stroke|voter|flow|feature|thing|way|tweak|change|edit|digit|number|upload|step|error"
@@ -61,9 +67,11 @@ _BEFORE_A_PRONOUN = _ending(
 )
 _CLAUSE_END = re.compile(r"[\s\"')]*(?:[,.?!;:]|$|(?:or|and|then|instead|though|not|vs|here)\b)")
 _NEGATION = re.compile(
-    r"(?:\bnot|n't|\bnever|\bno(?! ?,)(?= \S+$| $)|instead of|rather than|other than|\bover|\bbeat|ruled? out"
+    r"(?:\bnot|n't|\bnever|\bno(?! ?,)(?= \S+$| $)|instead of|rather than|other than|\bover"
+    r"|\bbeat|ruled? out"
     r"|\bstop\w*|away from|anything but|\bno way|\bhardly)"
-    r"(?: (?:it|this|that|be|been|being|a|an|the|even|really|as|you|say|read|think|it's|is|like|look))*\W*$"
+    r"(?: (?:it|this|that|be|been|being|a|an|the|even|really|as|you|say|read|think|it's|is"
+    r"|like|look))*\W*$"
 )
 
 

@@ -82,11 +82,13 @@ class Reader:
         labels = {clause.mentions[0].label for clause, _ in separate if clause.mentions}
         if len(kinds) > 1 or (len(labels) > 1 and not parts[0].doubtful):
             return separate
-        if not parts or parts[0].doubtful:
+        if not parts or parts[0].doubtful or _best(overall) in Style:
             return [(whole, overall)]
         # A remark beside a question should not outweigh it.
         asked = max([chances for _, chances in clear] or each, key=lambda c: max(c.values()))
-        if _best(asked) in _ASIDES - {"unsupported"}:
+        if _best(asked) in _ASIDES - {"unsupported"} or (
+            _best(asked) == "unsupported" and max(overall.values()) > _SURE
+        ):
             return [(whole, overall)]
         return [(whole, _scaled({kind: (overall[kind] * asked[kind]) ** 0.5 for kind in overall}))]
 

@@ -29,7 +29,10 @@ def _candidate(candidate: Candidate, place: str) -> str:
     fdr, it = candidate.fdr, name(candidate.label)
     record = f"False discovery rate: not known; {it} was never the answer on held-out samples."
     if fdr.total:
-        record = f"False discovery rate: {fdr.count} of {fdr.total:,} held-out answers, {with_interval(fdr)}."
+        record = (
+            f"False discovery rate: {fdr.count} of {fdr.total:,} held-out answers, "
+            f"{with_interval(fdr)}."
+        )
     lines = [
         f"Voted for by {listed(map(voter, candidate.properties))}.",
         f"Explainability {percent(candidate.explainability, fine=True)}; "
