@@ -38,6 +38,12 @@ def is_warning(fact: Fact) -> bool:
     return fact.topic in _WARNINGS
 
 
+def repeats(fact: Fact, before: Sequence[Fact]) -> bool:
+    """Whether the answer has said it already, since it last turned to another picture."""
+    turned = max((at for at, other in enumerate(before) if other.topic == "sample"), default=0)
+    return any(fact.text == other.text for other in before[turned:])
+
+
 def _was_said(fact: Fact, said: Collection[str]) -> bool:
     return fact.text in said or fact.plain in said
 

@@ -104,7 +104,7 @@ class Conversation:
         answer.queries = reading.queries
         if not answer.facts:
             for fact in self._worded(answer, self._facts(answer, reading)):
-                if all(fact.text != other.text for other in answer.facts):
+                if not composing.repeats(fact, answer.facts):
                     answer.facts.append(fact)
                     yield answer
             self._remember(answer)
@@ -115,10 +115,11 @@ class Conversation:
         self.turns.append(answer)
         yield answer
 
-    def _finding(self, query: Query) -> Finding:
+    def _finding(self, query: Query, among: Sequence[Query]) -> Finding:
         index, is_open = self._assistant.index, query.intent is Intent.ABOUT
         retrieved = index.search(query.topic) if is_open and query.topic else []
-        return look_up(Context(self._assistant.kb, self.samples, retrieved), query)
+        turns = bool(self._focus or any(other.sample for other in among))
+        return look_up(Context(self._assistant.kb, self.samples, retrieved, turns), query)
 
     def _facts(self, answer: Answer, reading: Reading) -> Iterator[Fact]:
         if reading.restyles and tuple(answer.queries) == self._previous:
@@ -129,7 +130,7 @@ class Conversation:
         may_point = len(answer.question.split()) > _PLAIN_QUESTION_WORDS and not answer.queries[1:]
         choose = partial(self._advice, answer, "compose", answer.question) if may_point else None
         for query in answer.queries:
-            findings.append(finding := self._finding(query))
+            findings.append(finding := self._finding(query, answer.queries))
             if answer.queries[1:]:
                 finding.room = min(finding.room, 1)
             yield from composing.composed(finding, reading.style, self._said, choose)

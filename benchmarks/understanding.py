@@ -57,7 +57,8 @@ def main() -> None:
         if options.split == "dev":
             print(*(line for line, ok in zip(told, right, strict=True) if not ok), sep="\n")
         print(
-            f"{llm.mode}\n  {sum(right)} of {len(right)} turns right ({sum(right) / len(right):.1%}); "
+            f"{llm.mode}\n  {sum(right)} of {len(right)} turns right "
+            f"({sum(right) / len(right):.1%}); "
             f"{median(seconds):.2f} s a turn at the median, {max(seconds):.2f} s at most"
         )
 

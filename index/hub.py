@@ -16,8 +16,8 @@ def model_folder(name: str) -> Path:
     from huggingface_hub.utils import enable_progress_bars
     from transformers.utils import logging
 
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     enable_progress_bars()  # those of downloads, which the line above also hides
     if Path(name).is_dir():
         return Path(name)

@@ -100,7 +100,8 @@ class FactIndex:
 
     def named(self, question: str) -> list[str]:
         """The ids of the facts whose terms the question uses, in its own order."""
-        text, places = _plain(question), {}
+        text = _plain(question)
+        places: dict[str, int] = {}
         terms = [(_plain(t), id) for id, entry in self._entries.items() for t in entry.terms]
         for term, id in sorted(terms, key=lambda pair: -len(pair[0])):
             if term and (match := re.search(rf"\b{re.escape(term)}(e?s)?\b", text)):

@@ -44,7 +44,7 @@ class Knowledgebase:
         self._is_reweighted = False
         try:
             (built_under,) = self.rows("SELECT metric FROM vote")
-            self.sizes = {
+            self.sizes: dict[str, int] = {
                 row["label"]: row["training"] for row in self.rows("SELECT * FROM classes")
             }
         except sqlite3.Error as error:

@@ -60,7 +60,7 @@ def is_model_folder(folder: Path) -> bool:
 
 
 def _entry(flow: Flow) -> _FlowEntry:
-    return _FlowEntry(**vars(flow) | {"property": flow.property.name})
+    return _FlowEntry.model_validate(vars(flow) | {"property": flow.property.name})
 
 
 def save_model(model: Model, folder: Path) -> None:
@@ -128,7 +128,7 @@ def _assembled(manifest: _Manifest, folder: Path, known: dict[str, Property]) ->
     ) -> Flow:
         network = build(entry.layers, outputs, entry.width)
         network.load_state_dict(weights[owner])
-        network.to(memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
+        network.to(memory_format=torch.channels_last).eval()
         return Flow(property, network, entry.layers, entry.width, entry.explainability)
 
     def samples(part: str) -> Samples:

@@ -68,7 +68,7 @@ class Learner:
             with torch.autocast(self._device.type, torch.bfloat16, has_bfloat16(self._device)):
                 outputs = self._network(given)
             self._optimiser.zero_grad()
-            self._loss(outputs.float(), wanted).backward()  # type: ignore[no-untyped-call]
+            self._loss(outputs.float(), wanted).backward()
             self._optimiser.step()
             self._schedule.step()
 

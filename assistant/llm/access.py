@@ -68,11 +68,12 @@ class LanguageModel:
             self._loading = _in_background(self._load)
 
     def _load(self) -> BaseChatModel:
-        if not isinstance(self._source, str):
-            assert self._source is not None
-            return self._source
-        model = providers.chat_model(self._source)
-        if not self.hosted:
+        assert self._source is not None
+        model = (
+            providers.chat_model(self._source) if isinstance(self._source, str) else self._source
+        )
+        if model._llm_type == providers.LOCAL:
+            # It reads the long, fixed part of each prompt now, and keeps that.
             for prompt in ("understand", "compose"):
                 _choose(model, prompt, "", list(prompts.options(prompt))[:2])
         return model

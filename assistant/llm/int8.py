@@ -56,7 +56,7 @@ def load_int8(folder: Path) -> PreTrainedModel | None:
         for key in safe_open(file, "pt").offset_keys()
     }
     with init_empty_weights():
-        model = AutoModelForCausalLM.from_config(  # type: ignore[no-untyped-call]
+        model = AutoModelForCausalLM.from_config(
             AutoConfig.from_pretrained(folder), dtype=torch.float32
         )
     model.tie_weights()

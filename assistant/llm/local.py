@@ -12,10 +12,12 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import Runnable
+from pydantic import PrivateAttr
 from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
 from assistant.llm.int8 import load_int8
+from assistant.llm.providers import LOCAL
 from index.hub import model_folder
 from xai_engine.hardware import best_device
 
@@ -32,10 +34,10 @@ class LocalChatModel(BaseChatModel):
 
     name: str | None = None
     quantised: bool = True
-    _network: Any
-    _tokenizer: Any
-    _memory: dict[str, tuple[list[int], DynamicCache]]
-    _lock: Lock
+    _network: Any = PrivateAttr()
+    _tokenizer: Any = PrivateAttr()
+    _memory: dict[str, tuple[list[int], DynamicCache]] = PrivateAttr(default_factory=dict)
+    _lock: Lock = PrivateAttr(default_factory=Lock)
 
     def model_post_init(self, context: Any) -> None:
         super().model_post_init(context)
@@ -46,11 +48,13 @@ class LocalChatModel(BaseChatModel):
             self._network = AutoModelForCausalLM.from_pretrained(
                 folder, device_map=device, use_safetensors=True
             )
-        self._memory, self._lock = {}, Lock()
 
     @property
     def _llm_type(self) -> str:
-        return "tellwhy-local"
+        return LOCAL
+
+    def get_token_ids(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False))
 
     def with_structured_output(
         self, schema: Any, *, include_raw: bool = False, **kwargs: Any
@@ -77,9 +81,11 @@ class LocalChatModel(BaseChatModel):
         prompt, system = self._prompt(messages), messages[0].text
         with self._lock, torch.inference_mode():
             if replies is None:
-                message = AIMessage(self._written(self._tokens(prompt), system, most_tokens))
+                message = AIMessage(self._written(self.get_token_ids(prompt), system, most_tokens))
             else:
-                paths = {value: self._tokens(prompt + reply) for value, reply in replies.items()}
+                paths = {
+                    value: self.get_token_ids(prompt + reply) for value, reply in replies.items()
+                }
                 chances = self._chances(paths, system)
                 best = max(chances, key=chances.__getitem__)
                 message = AIMessage(replies[best], response_metadata={"chances": chances})
@@ -103,12 +109,9 @@ class LocalChatModel(BaseChatModel):
         )
         return prompt
 
-    def _tokens(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False))
-
     def _next_scores(self, tokens: list[int], system: str) -> Tensor:
         """Only what differs from the last prompt with the same system part is read."""
-        known, cache = self._memory.pop(system, None) or ([], DynamicCache())
+        known, cache = self._memory.pop(system, ([], DynamicCache()))
         shared = len(_shared_start([known, tokens[:-1]]))
         if shared < len(known):
             cache.crop(shared - len(known))
@@ -126,7 +129,7 @@ class LocalChatModel(BaseChatModel):
         shared = _shared_start(list(paths.values()))
         forks = sorted({path[len(shared)] for path in paths.values()})
         odds = self._next_scores(shared, system)[forks].softmax(0).tolist()
-        chances = {}
+        chances: dict[str, float] = {}
         for token, chance in zip(forks, odds, strict=True):
             branch = {value: path for value, path in paths.items() if path[len(shared)] == token}
             within = self._chances(branch, system) if chance > 0.01 else dict.fromkeys(branch, 0.5)

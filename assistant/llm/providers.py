@@ -6,6 +6,7 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 
 TIMEOUT = 20
+LOCAL = "tellwhy-local"
 
 
 def is_hosted(spec: str) -> bool:

@@ -80,7 +80,7 @@ def followed_up(
             intent = Intent.WHY_NOT
     elif intent is Intent.ABOUT:
         return [Query(intent=intent, topic=clause.text)]
-    kept = {"sample": last.sample}
+    kept: dict[str, object] = {"sample": last.sample}
     if intent is last.intent:
         kept = last.model_dump(
             exclude={"intent", "label", "other_label", "asked_as", "other_sample"}
@@ -113,7 +113,7 @@ def class_behind_pronoun(
         wants_any = re.search(
             r"else|other|second|runner|alternativ|different|\bany|flip|mind", text
         )
-        points = same_message or re.search(_POINTS_AT_A_RIVAL, text)
+        points: object = same_message or re.search(_POINTS_AT_A_RIVAL, text)
         is_rival = label != setting.prediction(setting.focus)
         return label if points and is_rival and not wants_any else None
     if query.intent in _ABOUT_CLASSES:

@@ -22,7 +22,8 @@ _FOLLOW_UP, _COMPARE = "follow_up", "compare"
 _ASIDES = {_FOLLOW_UP, "chitchat", "unsupported", *Style}
 _MOST_PARTS, _MOST_QUERIES = 8, 4
 _SURE, _SURE_OF_A_PART, _UNCLEAR = 0.8, 0.3, 0.22
-_SHORTLIST, _ADVICE_WEIGHT = 3, 0.5
+# A small model is often sure and wrong, so its advice can tip a close call and no more.
+_ASK_BELOW, _SHORTLIST, _ADVICE_WEIGHT, _ADVICE_FLOOR = 0.6, 3, 0.5, 0.1
 _SURELY_ON_TOPIC = 0.72
 
 
@@ -114,12 +115,14 @@ class Reader:
         return _scaled({kind: chance * odds.get(kind, 1) for kind, chance in chances.items()})
 
     def _advised(self, clause: Clause, chances: Chances, adviser: Adviser | None) -> Chances:
-        if adviser is None or max(chances.values()) >= _SURE or _best(chances) == _FOLLOW_UP:
+        if adviser is None or max(chances.values()) >= _ASK_BELOW or _best(chances) == _FOLLOW_UP:
             return chances
         likely = sorted(chances.keys() - {_FOLLOW_UP}, key=lambda kind: -chances[kind])[:_SHORTLIST]
         if (advice := adviser(clause.text, likely)) is None:
             return chances
-        weights = _scaled({k: chances[k] * (advice[k] + 1e-4) ** _ADVICE_WEIGHT for k in likely})
+        weights = _scaled(
+            {k: chances[k] * (advice[k] + _ADVICE_FLOOR) ** _ADVICE_WEIGHT for k in likely}
+        )
         share = sum(chances[kind] for kind in likely)
         return chances | {kind: weight * share for kind, weight in weights.items()}
 

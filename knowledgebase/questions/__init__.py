@@ -39,7 +39,7 @@ def look_up(context: Context, query: Query) -> Finding:
     if query.asked_as and query.label:
         finding.lead.insert(0, talk.other_case(query.asked_as, query.label))
     if sample := context.consulted:
-        opening = [vote_facts.unfamiliar(sample.explanation), talk.which_sample(context, query)]
+        opening = [talk.which_sample(context, query), vote_facts.unfamiliar(sample.explanation)]
         finding.lead[:0] = [fact for fact in opening if fact]
     return finding
 

@@ -17,6 +17,7 @@ class Context:
     kb: Knowledgebase
     samples: Sequence[Sample] = ()
     retrieved: Sequence[Fact] = ()
+    turns_between_samples: bool = False
     consulted: Sample | None = None
 
     def numbered(self, number: int | None) -> Sample:

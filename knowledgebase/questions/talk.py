@@ -58,7 +58,8 @@ def no_sample(context: Context) -> Finding:
 
 
 def which_sample(context: Context, query: Query) -> Fact | None:
-    """Says which picture is meant, when that is not the newest."""
-    if query.sample in (None, len(context.samples)) or not query.sample:
+    """Says which picture is meant, unless it is the newest and no other was just spoken of."""
+    number = query.sample or len(context.samples)
+    if number == len(context.samples) and not context.turns_between_samples:
         return None
-    return Fact("sample", f"This is about the {ordinal(query.sample)} picture.")
+    return Fact("sample", f"This is about the {ordinal(number)} picture.")

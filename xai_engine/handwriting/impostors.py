@@ -16,7 +16,7 @@ def _pen(random: Generator) -> float:
 
 
 def _curves(characters: Pixels, random: Generator) -> Array:
-    count = random.integers(1, 5)
+    count = int(random.integers(1, 5))
     lengths = random.integers(max(2, 8 - 2 * count), 14 - count, count)
     middle = _CANVAS / 2
     strokes = [curve(random.normal(middle, 2.2 * np.sqrt(n) + 4, (n, 2))) for n in lengths]
@@ -24,7 +24,7 @@ def _curves(characters: Pixels, random: Generator) -> Array:
 
 
 def _zigzags(characters: Pixels, random: Generator) -> Array:
-    count = random.integers(1, 4)
+    count = int(random.integers(1, 4))
     lengths = random.integers(max(2, 8 - 3 * count), 16 // count, count)
     return _fitted([random.random((n, 2)) for n in lengths], random)
 
@@ -44,7 +44,7 @@ def _fitted(strokes: list[Array], random: Generator) -> Array:
 
 
 def _texture(characters: Pixels, random: Generator) -> Array:
-    shape = random.integers(20, 40, 2)
+    shape = random.integers(20, 40, 2).tolist()
     field = ndimage.gaussian_filter(random.normal(size=shape), random.uniform(0, 3.5, 2))
     field = (field - field.min()) / np.ptp(field)
     if random.random() < 0.5:
