@@ -1,0 +1,1 @@
+"""Checks every sentence of many answers against the model, with none of the code that worded it."""
