@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Lock
 
 import chromadb
@@ -66,8 +67,13 @@ class FactIndex:
         try:
             return self._read(folder)
         except Exception:  # Chroma reports damage through many types, and nothing here is unique
-            shutil.rmtree(folder, ignore_errors=True)
-            return self._read(folder)
+            # It also remembers a path that failed to open, so the new store is built beside it.
+            with TemporaryDirectory(prefix=f".{FOLDER}.", dir=folder.parent) as scratch:
+                vectors = self._read(fresh := Path(scratch) / FOLDER)
+                with FileLock(folder.with_suffix(".lock")):
+                    shutil.rmtree(folder, ignore_errors=True)
+                    fresh.rename(folder)
+            return vectors
 
     def _read(self, folder: Path) -> Array:
         with _client(folder) as client:

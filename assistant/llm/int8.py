@@ -18,11 +18,12 @@ _INPUT_RANGE = 63
 class Int8Linear(nn.Module):
     """Inputs and weights take the same rotation, which spreads outliers and keeps the product."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, scratch: Tensor | None = None) -> None:
         super().__init__()
         block = math.gcd(weight.shape[1], _BLOCK)
         self._rotation = torch.tensor(hadamard(block), dtype=torch.float32) / math.sqrt(block)
-        levels, self._scales = torch.empty(weight.shape, dtype=torch.int8), torch.empty(len(weight))
+        levels = torch.empty(0, dtype=torch.int8) if scratch is None else scratch
+        levels, self._scales = levels.resize_(weight.shape), torch.empty(len(weight))
         for start in range(0, len(weight), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
             levels[rows], self._scales[rows, None] = self._rounded(weight[rows].float(), 127)
@@ -70,10 +71,12 @@ def load_int8(folder: Path) -> PreTrainedModel | None:
         tensor: Tensor = safe_open(file_of[key], "pt").get_tensor(key)
         return tensor
 
+    # One buffer for every layer; freed ones would leave gigabytes of holes in the heap.
+    scratch = torch.empty(0, dtype=torch.int8)
     for name, module in list(model.named_modules()):
         if isinstance(module, nn.Linear):
             bias = None if module.bias is None else read(module.bias)
-            model.set_submodule(name, Int8Linear(read(module.weight), bias))
+            model.set_submodule(name, Int8Linear(read(module.weight), bias, scratch))
             continue
         for key, parameter in list(module.named_parameters(recurse=False)):
             value = read(parameter) if isinstance(module, nn.Embedding) else read(parameter).float()

@@ -9,7 +9,6 @@ from tempfile import NamedTemporaryFile, mkdtemp
 from typing import Any
 
 import gradio as gr
-import numpy as np
 from PIL import Image
 
 from assistant.loading import Assistant
@@ -39,11 +38,8 @@ class Page:
     def __init__(self, assistant: Assistant, scratch: Path) -> None:
         self._assistant, self._model, self._scratch = assistant, assistant.kb.model, scratch
         self._evaluation: Callable[[], Evaluation] = cache(partial(evaluate, self._model))
-        labels = self._model.held_out.labels
-        firsts = np.unique(labels, return_index=True)[1]
-        self._examples = self._model.held_out.ids[
-            firsts[:: -(-len(firsts) // _MOST_EXAMPLES)]
-        ].tolist()
+        typical = assistant.kb.rows("SELECT id, max(correspondence) FROM held_out GROUP BY label")
+        self._examples = [row["id"] for row in typical[:: -(-len(typical) // _MOST_EXAMPLES)]]
         self.blocks = gr.Blocks(False, title="tellwhy", fill_width=True, delete_cache=(600, 3600))
         with self.blocks:
             self._visit = gr.State(None)

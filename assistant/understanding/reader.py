@@ -9,7 +9,7 @@ from assistant.understanding.clauses import parts_of
 from assistant.understanding.details import Clause, queries_for, style_in
 from assistant.understanding.matcher import Matcher
 from assistant.understanding.reading import Reading, Setting, Style
-from assistant.understanding.references import compared, sample_meant
+from assistant.understanding.references import compared, referred_to, sample_meant
 from assistant.understanding.vocabulary import Vocabulary
 from index import FactIndex
 from knowledgebase import Intent, Query
@@ -105,7 +105,10 @@ class Reader:
         if answer and any(mention.label != answer for mention in clause.mentions):
             odds |= {"why": 0.3, "confidence": 0.3, "predict": 0.6}
         elif answer and clause.mentions and not any(m.negated for m in clause.mentions):
-            odds |= {"why_not": 0.2, "dispute": 0.3, "how_to_change": 0.4}
+            takes_back = any(query.intent is Intent.DISPUTE for query in setting.previous)
+            odds |= {"why_not": 0.2, "dispute": 2 if takes_back else 0.3, "how_to_change": 0.4}
+        if referred_to(clause.text, setting):
+            odds |= {"about": 0.05, "data": 0.05, "unsupported": 0.2}
         if re.fullmatch(
             r"(?:\w+ )?why (?:not|is(?:n't| it not)(?: it)?) an? \w+\W*", clause.masked
         ):
