@@ -1,6 +1,6 @@
 """Turning a `DATA` argument into labelled characters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib.resources import files
 from pathlib import Path
 
@@ -44,16 +44,19 @@ def load_dataset(data: str | Path, form: Form | None = None, to_score: bool = Fa
             for split in ("train", "test")
         ]
 
-    if found := idx.image_files(folder):
+    skipped: list[str] = []
+    try:
+        found = idx.image_files(folder)
+        pictures = {} if found else _picture_files(folder, skipped)
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from error
+    if found:
         train, test = splits(found, idx.read_split)
         if all(part is None or _is_ready(part) for part in (train, test)):
             return Dataset(name, train, test)
         train, test = (part and _reformed(part, form) for part in (train, test))
         return Dataset(name, train, test, from_pictures=True)
-    skipped: list[str] = []
-    train, test = splits(
-        _picture_files(folder), lambda paths, split: _read(paths, split, form, skipped)
-    )
+    train, test = splits(pictures, lambda paths, split: _read(paths, split, form, skipped))
     return Dataset(name, train, test, skipped, from_pictures=True)
 
 
@@ -62,35 +65,42 @@ def _demo() -> Samples:
     return Samples.numbered(as_pixels(table[:, :-1]), table[:, -1], "train")
 
 
+def _has_dark_ink(samples: Samples) -> bool:
+    return bool(np.median(samples.values[:500, 0]) >= 128)
+
+
 def _is_ready(samples: Samples) -> bool:
-    return samples.values.shape[1:] == (SIDE, SIDE) and np.median(samples.values[:500, 0]) < 128
+    return samples.values.shape[1:] == (SIDE, SIDE) and not _has_dark_ink(samples)
 
 
 def _reformed(samples: Samples, form: Form) -> Samples:
-    dark_ink = np.median(samples.values[:500, 0]) >= 128
+    dark_ink = _has_dark_ink(samples)
     placed = [form.placed(1 - grey / 255 if dark_ink else grey / 255) for grey in samples.values]
     return Samples(np.stack(placed), samples.labels, samples.ids)
 
 
-def _picture_files(folder: Path) -> dict[str, list[Path]]:
+def _files(folder: Path, inside: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Without hidden and system files. Links are followed, unless they lead in a circle."""
+    if (real := folder.resolve()) not in inside:
+        for path in sorted(folder.iterdir()):
+            if path.name[0] != "." and path.name.lower() not in _SYSTEM_FILES:
+                yield from _files(path, (*inside, real)) if path.is_dir() else [path]
+
+
+def _picture_files(folder: Path, skipped: list[str]) -> dict[str, list[Path]]:
     """By split. A file's class is the folder that it lies in; files above those are notes."""
-    paths = [
-        root / name
-        for root, _, names in folder.walk(follow_symlinks=True)
-        for name in names
-        if root != folder
-        and not any(
-            part[0] == "." or part.lower() in _SYSTEM_FILES
-            for part in (root / name).relative_to(folder).parts
-        )
-    ]
+    paths = [path for path in _files(folder) if path.parent != folder]
     above = {parent for root in {path.parent for path in paths} for parent in root.parents}
     found: dict[str, list[Path]] = {}
-    for path in sorted(paths):
-        parts = path.relative_to(folder).parts
-        if path.parent not in above or path.suffix.lower() not in {".md", ".txt", ".csv", ""}:
-            split = _SPLIT_FOLDERS.get(parts[0].lower(), "train") if len(parts) > 2 else "train"
-            found.setdefault(split, []).append(path)
+    for path in paths:
+        *outer, label = (part.lower() for part in path.parent.relative_to(folder).parts)
+        if path.parent in above and path.suffix.lower() in {".md", ".txt", ".csv", ""}:
+            continue
+        if label in _SPLIT_FOLDERS:
+            skipped.append(f"{path}: lies in no class's folder")
+        else:
+            is_test = "test" in map(_SPLIT_FOLDERS.get, outer)
+            found.setdefault("test" if is_test else "train", []).append(path)
     if not found:
         raise InputError(f"{folder}: holds neither IDX files nor <class>/<image> files")
     return found

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from http.client import HTTPException
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.error import URLError
 from urllib.request import urlopen
 
 from filelock import FileLock
@@ -28,6 +27,7 @@ def mnist() -> Path:
         base = os.environ.get("TELLWHY_MNIST_URL", _MNIST_URL).rstrip("/")
         for name in (f"{split}-{kind}" for split in ("train", "t10k") for kind in _KINDS):
             _download(f"{base}/{name}", folder / name)
+        _check(folder)
 
     return _once("mnist", fill)
 
@@ -46,11 +46,17 @@ def emnist(split: str) -> Path:
             with zipfile.ZipFile(archive) as files:
                 for name in (f"emnist-{split}-{name}" for name in [*names, "mapping.txt"]):
                     (folder / name).write_bytes(files.read(f"gzip/{name}"))
-        except (zipfile.BadZipFile, zlib.error, KeyError) as error:
+            _check(folder)
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
             archive.unlink()
             raise InputError("the archive is damaged or incomplete") from error
 
     return _once(f"emnist-{split}", fill)
+
+
+def _check(folder: Path) -> None:
+    for split, images in idx.image_files(folder).items():
+        idx.read_split(images, split)
 
 
 def _once(name: str, fill: Callable[[Path], None]) -> Path:
@@ -63,9 +69,7 @@ def _once(name: str, fill: Callable[[Path], None]) -> Path:
                 staged.mkdir()
                 try:
                     fill(staged)
-                    for split, images in idx.image_files(staged).items():
-                        idx.read_split(images, split)
-                except InputError as error:
+                except (InputError, OSError) as error:
                     cause = str(error).replace(f"{staged}{os.sep}", "")
                     raise InputError(f"{name}: the download failed: {cause}") from error
                 staged.rename(folder)
@@ -80,6 +84,6 @@ def _download(url: str, target: Path) -> None:
                 while chunk := response.read(2**20):
                     bar.update(file.write(chunk))
             if file.tell() < size:
-                raise InputError(f"{url} was cut off")
-    except (URLError, HTTPException, ConnectionError, TimeoutError) as error:
+                raise ConnectionError("it was cut off")
+    except (OSError, HTTPException, ValueError) as error:
         raise InputError(f"{url}: {getattr(error, 'reason', error)}") from error

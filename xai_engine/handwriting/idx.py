@@ -31,9 +31,10 @@ def image_files(folder: Path) -> dict[str, Path]:
 
 
 def read_idx(path: Path, dimensions: int) -> Array:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rb") as file:
+        # Browsers unpack a download and keep its name, so the name does not say.
+        with path.open("rb") as raw:
+            file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
             header = file.read(4 + 4 * dimensions)
             if len(header) < 4 + 4 * dimensions or header[:4] != bytes([0, 0, 8, dimensions]):
                 raise InputError(f"{path}: not an IDX file of bytes in {dimensions} dimensions")
@@ -43,13 +44,19 @@ def read_idx(path: Path, dimensions: int) -> Array:
             body = file.read(size + 1)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path}: the file is cut off or damaged") from error
-    if len(body) != size or not size:
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    if len(body) > size:
+        raise InputError(f"{path}: holds more than the {size:,} values that its header promises")
+    if not size:
+        raise InputError(f"{path}: holds no samples")
+    if len(body) < size:
         raise InputError(f"{path}: the header promises {size:,} values, but it holds {len(body):,}")
     return np.frombuffer(body, np.uint8).reshape(shape)
 
 
 def read_split(images: Path, split: str) -> Samples:
-    siblings = {_plain(path.name): path for path in images.parent.iterdir()}
+    siblings = {_plain(path.name): path for path in images.parent.iterdir() if path.is_file()}
     labels_name = _plain(images.name).replace("images-idx3", "labels-idx1")
     if labels_name not in siblings:
         raise InputError(f"{images}: its labels file, {labels_name}, is missing")
@@ -71,10 +78,12 @@ def _plain(name: str) -> str:
 
 def _named(labels: Array, mapping: Path) -> Array:
     """Each line is `label code`; EMNIST's letters split adds the code of the lower case."""
-    names = {}
+    names: dict[int, str] = {}
     for line in mapping.read_text("utf-8-sig", errors="replace").splitlines():
         if match := re.match(r"\s*(\d{1,3})[\s,;|]+(\d{1,5})\b", line):
-            names[int(match[1])] = chr(int(match[2]))
+            label, name = int(match[1]), chr(int(match[2]))
+            if not name.isprintable() or names.setdefault(label, name) != name:
+                raise InputError(f"{mapping}: `{match[0].strip()}` is a wrong or second code")
     if missing := sorted(set(labels.tolist()) - set(names)):
         raise InputError(f"{mapping}: no `label code` line, in UTF-8, for the label {missing[0]}")
-    return np.array([names.get(label, "") for label in range(256)])[labels]
+    return np.take([names.get(label, "") for label in range(256)], labels)

@@ -12,12 +12,15 @@ from xai_engine.errors import InputError
 
 MAX_BYTES = 100 * 2**20
 MAX_PIXELS = 150_000_000
-_WORKING_SIDE = 900
+_WORKING_SIDE = 1400
+_BOX = Image.Resampling.BOX
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "HEIF", "GIF", "PPM", "AVIF")
 
 register_heif_opener()
 # MAX_PIXELS is checked before any decoding, so Pillow's warning at a lower size is only noise.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+# Damage is reported as an error, and damaged metadata alone does no harm.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
 
 
 def read_picture(path: Path) -> Array:
@@ -33,7 +36,7 @@ def read_picture(path: Path) -> Array:
         with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_many_pixels
-            image.draft("RGB", (_WORKING_SIDE, _WORKING_SIDE))
+            image.draft("RGB", (_WORKING_SIDE * 3 // 4,) * 2)
             ImageOps.exif_transpose(image, in_place=True)
             return brightness(image)
     except InputError:
@@ -44,18 +47,19 @@ def read_picture(path: Path) -> Array:
         raise InputError("not a readable picture (PNG, JPEG, WebP, BMP, TIFF or HEIC)") from None
     except PermissionError:
         raise InputError("no permission to read the file") from None
-    except OSError, SyntaxError, ValueError, EOFError, RuntimeError:
+    except Exception:  # Each decoder reports damage in its own way.
         raise InputError("the picture is cut off or damaged") from None
 
 
 def brightness(image: Image.Image) -> Array:
-    shrink = -(-max(image.size) // _WORKING_SIDE)
+    scale = min(1, _WORKING_SIDE / max(image.size))
+    size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
     if image.mode[0] in "IF":
-        deep = np.nan_to_num(np.asarray(image.convert("F").reduce(shrink)), posinf=0, neginf=0)
+        deep = np.nan_to_num(np.asarray(image.convert("F").resize(size, _BOX)), posinf=0, neginf=0)
         deep = deep - min(deep.min(), 0)
         return np.asarray(deep / 2 ** np.ceil(np.log2(max(deep.max(), 1))), dtype=np.float32)
     mode = "RGBA" if image.has_transparency_data else "RGB"
-    colours = np.asarray(image.convert(mode).reduce(shrink), dtype=np.float32) / 255
+    colours = np.asarray(image.convert(mode).resize(size, _BOX), dtype=np.float32) / 255
     grey = _clearest_channel(colours[..., :3])
     return grey if mode == "RGB" else _flattened(grey, colours[..., 3])
 
@@ -64,7 +68,9 @@ def _clearest_channel(colours: Array) -> Array:
     """Grey, unless one colour shows the ink much better, as blue does for a yellow pen."""
     grey = colours @ np.array([0.299, 0.587, 0.114], np.float32)
     ranges = [np.ptp(colours[..., channel]) for channel in range(3)]
-    return np.asarray(colours[..., np.argmax(ranges)] if max(ranges) > 2 * np.ptp(grey) else grey)
+    return np.asarray(
+        colours[..., np.argmax(ranges)] if max(ranges) > 1.25 * np.ptp(grey) else grey
+    )
 
 
 def _flattened(grey: Array, alpha: Array) -> Array:
