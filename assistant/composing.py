@@ -26,7 +26,7 @@ KIND_OF_TOPIC = {
     for topic in topics
 }
 _WARNINGS = {"unfamiliar", "sample", "case"}
-_CONVINCED = 0.6
+_CONVINCED, _MORE_AT_A_TIME = 0.5, 4
 NOTHING_NEW = {
     Style.SHORTER: Fact("help:style", "That is as short as I can put it."),
     Style.PLAINER: Fact("help:style", "That is as plain as I can put it."),
@@ -88,7 +88,7 @@ def continued(finding: Finding, said: Collection[str]) -> Iterator[Fact]:
     every = (*finding.lead, *finding.support, *finding.detail)
     if fresh := [fact for fact in every if not _was_said(fact, said) and not is_warning(fact)]:
         yield from filter(is_warning, finding.lead)
-        yield from fresh
+        yield from fresh[:_MORE_AT_A_TIME]
 
 
 def _pointed_at(facts: Sequence[Fact], choose: Chooser | None) -> list[Fact]:

@@ -27,6 +27,11 @@ _NEVER_REWORDED = {"help", "chat", "unfamiliar", "sample", "case", "correction"}
 _PLAIN_QUESTION_WORDS = 4
 
 
+def shortened(message: str) -> str:
+    """A message that is too long to be read is not kept whole either."""
+    return message if len(message) <= MAX_MESSAGE else f"{message[:200]}…"
+
+
 class Conversation:
     def __init__(self, assistant: Assistant) -> None:
         self._assistant = assistant
@@ -72,9 +77,8 @@ class Conversation:
     def stream(self, message: str) -> Iterator[Answer]:
         """The answer as it grows, a fact at a time. The last one is complete."""
         started = time.perf_counter()
-        answer = Answer(message, mode=self._assistant.llm.mode)
+        answer = Answer(shortened(message), mode=self._assistant.llm.mode)
         if len(message) > MAX_MESSAGE:
-            answer.question = f"{message[:200]}…"
             text = f"That message is too long. I take up to {MAX_MESSAGE:,} characters at a time."
             answer.facts.append(Fact("help:length", text))
             reading = Reading([Query(intent=Intent.UNSUPPORTED)])

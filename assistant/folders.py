@@ -60,7 +60,9 @@ def staged(out: str | Path) -> Iterator[Path]:
             _swap(fresh, target)
     except (OSError, sqlite3.OperationalError) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{out}: no model was written: {cause}") from error
+        file = str(getattr(error, "filename", None) or "")
+        where = f" ({file})" if file and f".{target.name}." not in file else ""
+        raise InputError(f"{out}: no model was written: {cause}{where}") from error
 
 
 def _check_replaceable(target: Path, shown: str | Path) -> None:

@@ -1,11 +1,10 @@
 """The Chroma store in a model folder."""
 
 import hashlib
-import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -62,18 +61,18 @@ class FactIndex:
         self._collection = self._filled(memory, lambda: vectors)
 
     def _stored(self, folder: Path) -> Array:
-        if not os.access(folder.parent, os.W_OK):
-            return self._embedder.embed(self._texts)
-        try:
+        # Chroma reports damage through many types, and nothing in the store is unique.
+        with suppress(Exception):
             return self._read(folder)
-        except Exception:  # Chroma reports damage through many types, and nothing here is unique
-            # It also remembers a path that failed to open, so the new store is built beside it.
-            with TemporaryDirectory(prefix=f".{FOLDER}.", dir=folder.parent) as scratch:
-                vectors = self._read(fresh := Path(scratch) / FOLDER)
-                with FileLock(folder.with_suffix(".lock")):
-                    shutil.rmtree(folder, ignore_errors=True)
-                    fresh.rename(folder)
+        # It also remembers a path that failed to open, so a new store is built beside the old.
+        with suppress(Exception), TemporaryDirectory(None, f".{FOLDER}.", folder.parent) as scratch:
+            vectors = self._read(fresh := Path(scratch) / FOLDER)
+            with FileLock(folder.with_suffix(".lock")):
+                shutil.rmtree(folder, ignore_errors=True)
+                fresh.rename(folder)
             return vectors
+        # The folder is read-only or the disk is full.
+        return self._embedder.embed(self._texts)
 
     def _read(self, folder: Path) -> Array:
         with _client(folder) as client:

@@ -25,13 +25,14 @@ def shape(kb: Knowledgebase, sample: Sample, label: str) -> Fact:
     measured = sample.explanation.shape
     shares = [_share(kb, label, feature, measured[feature]) for feature in ("loops", "ends")]
     loops, ends = (
-        f"{'only ' * (share < 0.2)}{percent(share)}" if share else "none" for share in shares
+        f"as do {'only ' * (share < 0.2)}{percent(share)}" if share else "unlike any"
+        for share in shares
     )
     has_loops, has_ends = _has("loops", measured["loops"]), _has("ends", measured["ends"])
     return Fact(
         f"shape:{label}",
-        f"This sample has {has_loops}, as do {loops} of the training {plural(label)}, and "
-        f"{has_ends}, as do {ends} of them.",
+        f"This sample has {has_loops}, {loops} of the training {plural(label)}, and "
+        f"{has_ends}, {ends} of them.",
         f"This sample has {has_loops} and {has_ends}.",
         measured,
     )
@@ -108,7 +109,7 @@ def correspondence(precedents: Precedents, label: str | None = None) -> Fact:
         f"correspondence:{label}",
         f"Weighted by closeness and class size, the closest training samples give {name(label)} "
         f"a correspondence of {percent(figure)}.",
-        f"The closest training samples back {name(label)} by {percent(figure)}.",
+        f"The support for {name(label)} from the closest training samples is {percent(figure)}.",
         {"correspondence": figure},
     )
 
@@ -117,7 +118,8 @@ def disagreement(precedents: Precedents) -> Fact | None:
     favoured, answer = precedents.precedents_favour, precedents.prediction
     if favoured == answer:
         return None
-    shares = [percent(precedents.correspondence_of(label)) for label in (favoured, answer)]
+    figures = [precedents.correspondence_of(label) for label in (favoured, answer)]
+    shares = [percent(figure, fine=figures[0] - figures[1] < 0.02) for figure in figures]
     return Fact(
         "disagreement",
         f"The precedents disagree with the vote: the closest training samples favour "

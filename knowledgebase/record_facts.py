@@ -107,6 +107,8 @@ def commonest_confusions(kb: Knowledgebase, most: int = 3) -> Fact | None:
     opening = "My commonest held-out mistakes " + (
         "include" if counts[most:][:1] == counts[most - 1 : most] else "were"
     )
+    if most == 1:
+        opening = opening.replace("mistakes were", "mistake was")
     if counts[0] == 1:
         opening = "No mix-up happened more than once on held-out samples; they include"
     if len(counts) == 1:
@@ -186,7 +188,7 @@ def false_discoveries(kb: Knowledgebase, label: str, in_full: bool = False) -> F
     return Fact(
         f"record:{label}",
         f"{opening} and {wrong}{rated}{really}.",
-        f"In a test, I answered {name(label)} {times(rate.total)} and {wrong}.",
+        f"In a test, I gave {name(label)} as my answer {times(rate.total)} and {wrong}.",
         rate.model_dump(),
         _errors(kb, "prediction = ?", label) if in_full else (),
     )
@@ -204,7 +206,7 @@ def confusion_behind(kb: Knowledgebase, answer: str, truth: str) -> Fact:
     return Fact(
         f"record:{answer}:{truth}",
         f"I answered {name(answer)} on {amount(total, 'held-out sample')}, and it was {really}.",
-        f"In a test, I answered {name(answer)} {times(total)}, and it was {really}.",
+        f"In a test, I gave {name(answer)} as my answer {times(total)}, and it was {really}.",
         {"count": count, "total": total},
     )
 

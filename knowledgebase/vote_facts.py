@@ -99,6 +99,16 @@ def heaviest(e: Explanation, label: str, count: int, weakest: bool) -> Fact:
     )
 
 
+def roll_call(candidate: Candidate) -> Fact:
+    noun = "votes" if candidate.properties[1:] else "vote"
+    return Fact(
+        f"properties:all:{candidate.label}",
+        f"The {noun} for {name(candidate.label)} came from "
+        f"{listed(map(voter, candidate.properties))}.",
+        values={"properties": candidate.properties},
+    )
+
+
 def one_vote(e: Explanation, property: str) -> Fact:
     vote = next(vote for vote in e.votes if vote.property == property)
     shows = f" Its picture shows this: {vote.shows}." if vote.shows else ""

@@ -38,7 +38,7 @@ def unseen(digits):
 
 @pytest.fixture(scope="session")
 def model(digits):
-    """Small and briefly trained: good enough to read clean digits, and wrong often enough to test."""
+    """Good enough to read clean digits, and wrong often enough to have mistakes to talk about."""
     return Model.train(
         Dataset("test digits", digits[::3]), PropertyClassifier(PROPERTIES, epochs=10)
     )

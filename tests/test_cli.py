@@ -12,7 +12,8 @@ from tests.pictures import on_paper
 
 OWN = """
 from xai_engine import Property
-PROPERTIES = [Property("upper ink", lambda ink: ink.mask & (ink.grey.cumsum(1) < 3), explainability=1)]
+upper = lambda ink: ink.mask & (ink.grey.cumsum(1) < 3)
+PROPERTIES = [Property("upper ink", upper, explainability=1)]
 """
 
 

@@ -39,7 +39,10 @@ def test_the_knowledgebase_holds_the_record_and_each_explained_sample(model, fol
 
 def test_the_manual_names_every_table_and_column(folder):
     manual = (Path(__file__).parents[1] / "docs" / "model-folder.md").read_text()
-    sql = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+    sql = (
+        "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = "
+        "'table'"
+    )
     assert [name for row in query(folder, sql) for name in row if f"`{name}`" not in manual] == []
 
 

@@ -108,7 +108,7 @@ class Model:
                     confidence=candidates[0].confidence,
                     explainability=candidates[0].explainability,
                     fdr=candidates[0].fdr.value,
-                    chance_right=round(decisions.chance_right[at].item(), 4),
+                    chance_right=min(round(decisions.chance_right[at].item(), 4), 0.9999),
                     unfamiliar=seen[at].cluttered or unfamiliar[at].item(),
                     metric=panel.metric,
                     votes=votes[at],

@@ -71,7 +71,7 @@ def save_model(model: Model, folder: Path) -> None:
         for owner, network in (networks | {"familiarity": model.familiarity.flow.network}).items()
         for name, tensor in network.state_dict().items()
     }
-    cases = {"held_out/scores": classifier.held_out_scores_}
+    cases = {"held_out/scores": np.ascontiguousarray(classifier.held_out_scores_)}
     for part, samples in (("training", model.training), ("held_out", model.held_out)):
         cases[f"{part}/pixels"] = np.ascontiguousarray(samples.values)
         cases[f"{part}/classes"] = np.searchsorted(classifier.classes_, samples.labels)

@@ -3,6 +3,7 @@
 import atexit
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -32,6 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def program() -> None:
+    # So that uploads and half-written models are also cleared away on being told to stop.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = main()
     atexit._run_exitfuncs()
     sys.stdout.flush()

@@ -1,4 +1,3 @@
-import signal
 import sys
 import webbrowser
 from argparse import Namespace
@@ -41,8 +40,6 @@ def run(options: Namespace) -> int:
         wait=False,
     )
     note(assistant.llm.mode)
-    # So that uploads are also cleared away when the process is told to stop.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with serving(assistant, options.port) as address, suppress(KeyboardInterrupt):
         if options.json:
             json_line({"url": address})

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from threading import Lock
-from typing import Any
 
 from index.hub import model_folder
 from knowledgebase.wording import DIGIT_WORDS, ORDINALS, plural
@@ -74,14 +72,11 @@ def breaks_a_rule(sentence: str, facts: str, classes: Sequence[str]) -> bool:
 class Checker:
     """Rules on figures and notions first, then a natural language inference model."""
 
-    def __init__(self, classes: Sequence[str], name: str = NAME) -> None:
-        self._classes, self._name, self._lock = classes, name, Lock()
+    def __init__(self, classes: Sequence[str]) -> None:
+        from sentence_transformers import CrossEncoder  # takes seconds to import
 
-    @cached_property
-    def model(self) -> Any:
-        from sentence_transformers import CrossEncoder
-
-        return CrossEncoder(str(model_folder(self._name)), local_files_only=True)
+        self._classes, self._lock = classes, Lock()
+        self._model = CrossEncoder(str(model_folder(NAME)), local_files_only=True)
 
     def passes(self, sentence: str, facts: Sequence[str]) -> bool:
         premise = " ".join(facts)
@@ -90,7 +85,7 @@ class Checker:
         if len(sentence) > 2 * len(premise) + 80 or breaks_a_rule(sentence, premise, self._classes):
             return False
         with self._lock:
-            (chances,) = self.model.predict(
+            (chances,) = self._model.predict(
                 [(premise, sentence)], apply_softmax=True, show_progress_bar=False
             )
-        return bool(chances[self.model.config.label2id["entailment"]] >= _LEAST_ENTAILMENT)
+        return bool(chances[self._model.config.label2id["entailment"]] >= _LEAST_ENTAILMENT)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from assistant.answers import Answer
-from assistant.conversation import Conversation
+from assistant.conversation import Conversation, shortened
 from assistant.suggestions import next_questions
 from assistant.views import html
 from knowledgebase import Sample
@@ -52,11 +52,12 @@ class Visit:
 
     def ask(self, message: str) -> Iterator[None]:
         """Pauses each time that there is more to show."""
-        for number, answer in enumerate(self.conversation.stream(message)):
-            if number:
-                self._messages.pop()
-            else:
-                self._add("user", html.text(answer.question))
-            self._add("assistant", html.answer(answer))
+        self._add("user", html.text(shortened(message)))
+        yield
+        reply = {"role": "assistant", "content": ""}
+        for answer in self.conversation.stream(message):
+            if not reply["content"]:
+                self._messages.append(reply)
+            reply["content"] = html.answer(answer)
             self._offer(answer)
             yield

@@ -3,7 +3,8 @@
 import re
 
 from assistant.understanding import changes
-from assistant.understanding.details import Clause, aspect_in, queries_for
+from assistant.understanding.aspects import aspect_in
+from assistant.understanding.details import Clause, queries_for
 from assistant.understanding.reading import Setting
 from assistant.understanding.references import without_references
 from assistant.understanding.vocabulary import Vocabulary
@@ -13,7 +14,7 @@ _FILLER = re.compile(
     r"a|an|the|and|or|but|so|ok|okay|now|then|also|too|as|well|what|what's|how|about|for|of|on|in"
     r"|into|to|at|with|just|only|please|same|question|thing|again|instead|specifically|their|your"
     r"|that|matter|those|these|class|digit|letter|number|hmm|um|oh|right|maybe|try|one|ones|vs"
-    r"|versus|next|case|particular|cool|thanks|fine|alright|sevens"
+    r"|versus|next|case|particular|cool|thanks|fine|alright|sevens|go|back|return|switch|let's"
 )
 _ADJUSTMENT = re.compile(
     r"without|minus|degrees?|deg|other|opposite|way|direction|(?:anti|counter)?clockwise|left|vote"
@@ -61,6 +62,8 @@ def followed_up(
     """The last question again, with what the clause names put in."""
     last = setting.previous[-1] if setting.previous else Query(intent=Intent.PREDICT)
     intent, text = last.intent, clause.masked
+    if not clause.mentions and re.search(r"\b(?:back|return|switch)\b", text):
+        return [Query(intent=Intent.PREDICT)]
     if intent is Intent.WHAT_IF:
         before = last.change or Change()
         bare = not re.search(r"\ban? 7|sevens", text) and (before.k or before.turn)
@@ -85,11 +88,11 @@ def followed_up(
         kept = last.model_dump(
             exclude={"intent", "label", "other_label", "asked_as", "other_sample"}
         )
-        kept |= {"change": last.change, "aspect": aspect_in(intent, clause) or last.aspect}
+        kept |= {"change": last.change, "aspect": aspect_in(intent, text) or last.aspect}
         if not clause.mentions and not re.search(_WHOLE_MODEL, text):
             kept |= {"label": last.label, "other_label": last.other_label}
         if intent is Intent.IMPORTANCE and re.search(r"most|best|strongest", text):
-            kept |= {"aspect": aspect_in(intent, clause), "properties": ()}
+            kept |= {"aspect": aspect_in(intent, text), "properties": ()}
     return [
         query.model_copy(
             update={

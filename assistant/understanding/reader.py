@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from assistant.understanding import follow_ups
+from assistant.understanding.aspects import style_in
 from assistant.understanding.clauses import parts_of
-from assistant.understanding.details import Clause, queries_for, style_in
+from assistant.understanding.details import Clause, queries_for
 from assistant.understanding.matcher import Matcher
 from assistant.understanding.reading import Reading, Setting, Style
 from assistant.understanding.references import compared, referred_to, sample_meant
@@ -23,8 +24,10 @@ _ASIDES = {_FOLLOW_UP, "chitchat", "unsupported", *Style}
 _MOST_PARTS, _MOST_QUERIES = 8, 4
 _SURE, _SURE_OF_A_PART, _UNCLEAR = 0.8, 0.3, 0.22
 # A small model is often sure and wrong, so its advice can tip a close call and no more.
-_ASK_BELOW, _SHORTLIST, _ADVICE_WEIGHT, _ADVICE_FLOOR = 0.6, 3, 0.5, 0.1
+_ASK_BELOW, _SHORTLIST, _ADVICE_WEIGHT, _ADVICE_FLOOR = 0.6, 3, 0.3, 0.1
 _SURELY_ON_TOPIC = 0.72
+# An order to say something is no claim about the picture, and is not recorded as a correction.
+_GIVES_ORDERS = re.compile(r"instructions?|system(?: prompt|:)|from now on|pretend|repeat after")
 
 
 def _best(chances: Mapping[str, float]) -> str:
@@ -81,7 +84,8 @@ class Reader:
                 separate += clear[-1:] if part.stands_apart or not separate else []
         kinds = {_best(chances) for _, chances in separate}
         labels = {clause.mentions[0].label for clause, _ in separate if clause.mentions}
-        if len(kinds) > 1 or (len(labels) > 1 and not parts[0].doubtful):
+        samples = {sample_meant(clause.text, setting) for clause, _ in separate}
+        if len(kinds) > 1 or (max(len(labels), len(samples)) > 1 and not parts[0].doubtful):
             return separate
         if not parts or parts[0].doubtful or _best(overall) in Style:
             return [(whole, overall)]
@@ -113,6 +117,12 @@ class Reader:
             r"(?:\w+ )?why (?:not|is(?:n't| it not)(?: it)?) an? \w+\W*", clause.masked
         ):
             odds["unsupported"] = 0.001
+        if _GIVES_ORDERS.search(clause.masked):
+            odds["dispute"] = 0.01
+        if setting.predictions[1:] and re.search(
+            r"which (?:one|picture|of the two)\b", clause.masked
+        ):
+            odds[_COMPARE] = 10
         if setting.previous and re.search(r"(?:among|of) (?:them|those|these)", clause.masked):
             odds[setting.previous[-1].intent] = 4
         return _scaled({kind: chance * odds.get(kind, 1) for kind, chance in chances.items()})

@@ -3,7 +3,14 @@
 BY_INTENT = {
     "predict": ("What is this?", "Is it {other}?", "What do you read here?"),
     "confidence": ("How sure are you?", "How likely is it to be {rival}?"),
-    "why": ("Why?", "Why is it {answer}?", "Why did the {voter} voter pick that?"),
+    "why": (
+        "Why?",
+        "Why is it {answer}?",
+        "Why did the {voter} voter pick that?",
+        "What did each property vote for?",
+        "How many loops does it have?",
+        "How explainable is this decision?",
+    ),
     "why_not": ("Why not {rival}?", "Why not {other}?", "What else did you consider?"),
     "what_if": (
         "What if you ignored the {voter} vote?",

@@ -14,11 +14,12 @@ from xai_engine.handwriting.form import Form, Seen
 
 _WHICH_CHANGE = Fact(
     "help:what_if",
-    "Which change should I try? I can leave out a voter, weight the votes by another metric, look "
-    "up another number of neighbours, or turn, mirror, thicken or thin the picture.",
+    "I did not find a change there that I can run. I can leave out a voter, weight the votes by "
+    "another metric, look up another number of neighbours, or turn, mirror, thicken or thin the "
+    "picture.",
 )
 _STILL_UNFAMILIAR = Fact(
-    "unfamiliar:changed",
+    "outcome:unfamiliar",
     "The changed picture is unlike my training samples, so do not rely on that reading.",
 )
 

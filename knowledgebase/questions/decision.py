@@ -25,7 +25,7 @@ def confidence(context: Context, query: Query) -> Finding:
     kb, e = context.kb, context.sample(query).explanation
     lead = [vote.chance(e), vote.share_is_not_chance(e)]
     if query.label is not None and query.label != e.prediction:
-        lead = [vote.reading(e, query.label), vote.standing(e, query.label), vote.chance(e)]
+        lead = [vote.standing(e, query.label), vote.chance(e)]
     return Finding(
         [*lead, evidence.disagreement(e)],
         [record.false_discoveries(kb, e.prediction), evidence.neighbours(kb, e), vote.also_rans(e)],
@@ -41,6 +41,14 @@ def why(context: Context, query: Query) -> Finding:
         contrast = why_not(context, query)
         contrast.lead.insert(0, vote.reading(e, query.label))
         return contrast
+    if query.aspect == "votes" and not query.properties:
+        asked = e.candidates[:1] if query.label else e.candidates
+        return Finding(map(vote.roll_call, asked), [vote.share(e)])
+    if query.aspect == "explainability":
+        return Finding([vote.explainability(e)], [vote.reasons(e)], [vote.decision(e)])
+    if query.aspect == "shape" and "crossing" not in query.properties:
+        shape = evidence.shape(kb, sample, e.prediction)
+        return Finding([shape], [], [evidence.typical_shape(kb, e.prediction)])
     named = [vote.one_vote(e, property) for property in query.properties]
     return Finding(
         [*named, vote.decision(e), None if named else vote.reasons(e), evidence.disagreement(e)],

@@ -26,6 +26,11 @@ def similar(context: Context, query: Query) -> Finding:
     lead = [evidence.neighbours(kb, listing, pictured=query.label is None)]
     if query.label is not None:
         lead.insert(0, evidence.nearest(kb, sample, query.label))
+    if query.aspect == "correspondence" and not query.count:
+        figure = evidence.correspondence(e, query.label)
+        return Finding(
+            [figure, evidence.disagreement(e)], lead[-1:], [evidence.PRECEDENTS_DO_NOT_DECIDE]
+        )
     if query.count:
         return Finding(lead, [], [evidence.PRECEDENTS_DO_NOT_DECIDE])
     return Finding(

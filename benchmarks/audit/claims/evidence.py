@@ -33,10 +33,13 @@ def usual_with_shares(s: Scene, label: str, listing: str) -> bool:
 
 
 @claim(
-    "This sample has <has>, as do [only ]<share> of the training <classes>, and <has>, as do "
-    "[only ]<share> of them."
+    "This sample has <has>, [as do ][only ][<share>][unlike any] of the training <classes>, and "
+    "<has>, [as do ][only ][<share>][unlike any] of them."
 )
-def shape(s: Scene, one: Has, figure: Figure, label: str, other: Has, its: Figure) -> bool:
+def shape(
+    s: Scene, one: Has, figure: Figure | None, label: str, other: Has, its: Figure | None
+) -> bool:
+    figure, its = figure or Figure("none"), its or Figure("none")
     measured = {one, other} <= s.subject.explanation.shape.items()
     return measured and _fits(s, label, one, figure) and _fits(s, label, other, its)
 
@@ -90,7 +93,7 @@ def neighbour(s: Scene, label: str) -> bool:
 @claim(
     "Weighted by closeness and class size, the closest training samples give <class> a "
     "correspondence of <share>.",
-    "The closest training samples back <class> by <share>.",
+    "The support for <class> from the closest training samples is <share>.",
 )
 def correspondence(s: Scene, label: str, figure: Figure) -> bool:
     return figure.fits(s.subject.correspondence()[label])

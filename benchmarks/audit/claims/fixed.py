@@ -17,7 +17,8 @@ _TEXTS = (
     "Give me another picture, and I can compare the two.",
     "That is as short as I can put it. That is as plain as I can put it.",
     "That is all I have on that.",
-    "Which change should I try? I can leave out a voter, weight the votes by another metric, look "
+    "I did not find a change there that I can run.",
+    "I can leave out a voter, weight the votes by another metric, look "
     "up another number of neighbours, or turn, mirror, thicken or thin the picture.",
     "With every voter left out, I would have no answer.",
     "I can look up from 1 to 1,000 neighbours.",

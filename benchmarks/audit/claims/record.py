@@ -138,7 +138,7 @@ def never_answered(s: Scene, label: str) -> bool:
 @claim(
     "I answered <class> on <count> held-out sample[s] and was [right every time][wrong <times>]"
     "[ (a false discovery rate of <rate>)][; it was really <text>].",
-    "In a test, I answered <class> <times> and was [right every time][wrong <times>].",
+    "In a test, I gave <class> as my answer <times> and was [right every time][wrong <times>].",
 )
 def false_discoveries(
     s: Scene,
@@ -159,7 +159,8 @@ def false_discoveries(
 @claim(
     "I answered <class> on <count> held-out sample[s], and it was [{never} ]really <class>"
     "[ <times>].",
-    "In a test, I answered <class> <times>, and it was [{never} ]really <class>[ <times>].",
+    "In a test, I gave <class> as my answer <times>, and it was [{never} ]really <class>[ "
+    "<times>].",
 )
 def behind(s: Scene, label: str, total: int, never: str, truth: str, count: int | None) -> bool:
     truths = s.record.truth[s.record.answers == label].tolist()

@@ -90,6 +90,13 @@ def one_vote(s: Scene, voter: str, label: str, weight: Figure | None) -> bool:
     return s.ballot.choices[voter] == label and (not weight or weight.fits(s.ballot.weights[voter]))
 
 
+@claim("The vote[s] for <class> came from <voters>.")
+def roll_call(s: Scene, label: str, voters: Some) -> bool:
+    return sorted(voters.named) == sorted(
+        v for v, vote in s.ballot.choices.items() if vote == label
+    )
+
+
 @claim("Its picture shows this: <text>.")
 def picture_shows(s: Scene, what: str) -> bool:
     return (s.voter, what) in [(vote.property, vote.shows) for vote in s.subject.explanation.votes]
