@@ -158,10 +158,7 @@ def test_lines_do_not_join_characters(clear, lines):
         see(printed(np.max([left, right, lines], 0)))
 
 
-CLOSELY_STACKED = pytest.param(True, marks=pytest.mark.xfail(reason="about half are read as one"))
-
-
-@pytest.mark.parametrize("stacked", [False, CLOSELY_STACKED])
+@pytest.mark.parametrize("stacked", [False, True])
 @pytest.mark.parametrize("gap", [5, -3])
 def test_close_and_touching_characters_are_seldom_read_as_one(model, clear, gap, stacked):
     pairs = ("23", "58", "06", "92", "35", "86", "30", "25")

@@ -35,7 +35,7 @@ class Familiarity:
         kinds = (
             training,
             impostors.junk(training, form, count, random),
-            impostors.runs(training, form, count // 4 + 1, random),
+            impostors.runs(training, form, count // 3 + 1, random),
         )
         labels = np.repeat(KINDS, [len(kind) for kind in kinds])
         shorter = Plan(min(plan.rounds, 150), plan.batch, plan.width)
@@ -58,4 +58,5 @@ class Familiarity:
         """For characters that touch, which no gap gives away."""
         height, width = measures.size(pixels > INK_LEVEL)
         chance = np.exp(scores_of([self.flow], pixels[None])[0, 0, _SEVERAL])
-        return bool(width >= 0.9 * height and chance > 0.8 and self.is_unfamiliar(pixels[None])[0])
+        is_long = width >= 0.9 * height or (height >= 1.5 * width and width >= 7)
+        return bool(is_long and chance > 0.8 and self.is_unfamiliar(pixels[None])[0])

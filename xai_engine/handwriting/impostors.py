@@ -64,15 +64,27 @@ def _turned(characters: Pixels, random: Generator) -> Array:
     )
 
 
-def _side_by_side(characters: Pixels, random: Generator) -> Array:
+def _in_a_row(characters: Pixels, random: Generator) -> Array:
     row, right = np.zeros((34, 90)), 6
-    for character in characters[random.integers(len(characters), size=random.choice([2, 2, 3]))]:
+    for character in characters:
         cropped = character[:, (character > 50).any(0)] / 255
         top, left = random.integers(1, 6), right + random.integers(-3, 2)
         right = left + cropped.shape[1]
         place = row[top : top + len(cropped), max(left, 0) : right]
         np.maximum(place, cropped[:, : place.shape[1]], out=place)
     return np.asarray(ndimage.grey_dilation(row, 2) if random.random() < 0.6 else row)
+
+
+def _side_by_side(characters: Pixels, random: Generator) -> Array:
+    chosen = random.integers(len(characters), size=random.choice([2, 2, 3]))
+    return _in_a_row(characters[chosen], random)
+
+
+def _stacked(characters: Pixels, random: Generator) -> Array:
+    some = characters[random.integers(len(characters), size=12)]
+    # Two thin strokes above each other are just one stroke.
+    wide = some[np.argsort((some > 50).any(1).sum(1) < 9, kind="stable")[:2]]
+    return _in_a_row(wide.transpose(0, 2, 1), random).T
 
 
 _JUNK = (_curves, _curves, _zigzags, _zigzags, _wandering, _wandering, _texture, _overlay, _turned)
@@ -85,4 +97,5 @@ def junk(characters: Pixels, form: Form, count: int, random: Generator) -> Pixel
 
 def runs(characters: Pixels, form: Form, count: int, random: Generator) -> Pixels:
     """Two or three characters that touch or nearly touch."""
-    return np.stack([form.placed(_side_by_side(characters, random)) for _ in range(count)])
+    ways = (_side_by_side, _side_by_side, _stacked)
+    return np.stack([form.placed(ways[n % 3](characters, random)) for n in range(count)])
