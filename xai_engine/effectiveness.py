@@ -68,7 +68,7 @@ def _mcc(c: Counts) -> Array:
 
 
 def _balanced_accuracy(c: Counts) -> Array:
-    return (c.recall + c.specificity) / 2
+    return np.asarray((c.recall + c.specificity) / 2)
 
 
 METRICS: dict[str, Callable[[Counts], Array]] = {

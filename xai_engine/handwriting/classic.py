@@ -44,7 +44,7 @@ def _corners(ink: Ink) -> Mask:
     peak = harris > 0.1 * harris.max((1, 2), keepdims=True, initial=1e-6)
     for step in ((0, 1), (1, 0), (1, 1), (1, -1)):
         peak &= (harris > shifted(harris, *step)) & (harris >= shifted(harris, -step[0], -step[1]))
-    return peak
+    return np.asarray(peak)
 
 
 STROKE = Property(

@@ -37,7 +37,7 @@ def _direction(down: Array, right: Array, cell: int = 1) -> Array:
 
 def _pooled(pictures: Array, cell: int) -> Array:
     parts = [pictures[:, row::cell, column::cell] for row in range(cell) for column in range(cell)]
-    return np.asarray(sum(parts)) / cell**2
+    return np.asarray(sum(parts) / cell**2)
 
 
 def _stroke_directions(ink: Ink) -> Mask:

@@ -34,7 +34,7 @@ class Shapes:
         votes = sparse.csr_array(points.reshape(len(points), -1).view(np.uint8)) @ self.voters
         scores = votes * self.worth
         found = scores.max(1, keepdims=True) >= least
-        return (self.outlines[scores.argmax(1)] & found).reshape(points.shape)
+        return np.asarray((self.outlines[scores.argmax(1)] & found).reshape(points.shape))
 
 
 def _rings(perimeters: list[tuple[Array, Array]]) -> Shapes:

@@ -42,7 +42,7 @@ def around(points: Mask) -> Pixels:
     """How many points lie in the 3 x 3 square about each pixel."""
     counts = points.astype(np.uint8)
     counts = counts + shifted(counts, 0, 1) + shifted(counts, 0, -1)
-    return counts + shifted(counts, 1, 0) + shifted(counts, -1, 0)
+    return np.asarray(counts + shifted(counts, 1, 0) + shifted(counts, -1, 0))
 
 
 def grown(points: Mask) -> Mask:
@@ -101,7 +101,7 @@ class Ink:
         """Background that ink closes in completely."""
         paper = np.pad(~self.mask, ((0, 0), (1, 1), (1, 1)), constant_values=True)
         regions, _ = ndimage.label(paper, _FOUR_WAYS)
-        return (paper & (regions != regions[:, :1, :1]))[:, 1:-1, 1:-1]
+        return np.asarray((paper & (regions != regions[:, :1, :1]))[:, 1:-1, 1:-1])
 
     @cached_property
     def shadows(self) -> tuple[Mask, Mask, Mask, Mask]:
@@ -140,4 +140,4 @@ _RISES = np.tan(np.radians(np.arange(-84, 85, 6))).astype(np.float32)[:, None] *
 def _convex_floor(heights: Array) -> Array:
     """The highest convex curve under each row of `heights`, from its tangents."""
     offsets = (heights[:, None, :] - _RISES).min(2, keepdims=True)
-    return (offsets + _RISES).max(1)
+    return np.asarray((offsets + _RISES).max(1))
