@@ -12,6 +12,7 @@ from xai_engine import PropertyClassifier
 from xai_engine.arrays import Array
 from xai_engine.effectiveness import METRICS
 from xai_engine.evaluation import evaluate
+from xai_engine.families import svm
 from xai_engine.handwriting.datasets import load_dataset
 from xai_engine.model import Model
 from xai_engine.samples import Dataset, Samples
@@ -91,6 +92,8 @@ class Bench:
         part, test = replace(data, train=data.train.subset(size)), data.test.subset(tested)
         classifier = PropertyClassifier("classic", family, epochs=epochs)
         run = f"subset: {size} for {epochs} epochs, {tested} tested" if size else "full"
+        if family == "svm":
+            run = f"fitted on at most {svm.MOST_SAMPLES}"
         return (
             self.model(f"{name}-classic-{family}{'-subset' * bool(size)}", part, classifier),
             test,

@@ -77,6 +77,7 @@ def test_what_ifs_are_read_exactly(assistant, messages, wanted):
         ("why a g and not a G or a q", LETTERS, ["g", "G", "q"]),
         ("I think it's a small o", LETTERS, ["O"]),
         ("I drew a thing, is it an I or an a?", LETTERS, ["I", "a"]),
+        ("do you confuse I and L?", LETTERS, ["I", "L"]),
         ("why not A?", LETTERS, ["A"]),
         ("why not Square Root or +?", ["square_root", "+"], ["square_root", "+"]),
     ],

@@ -88,7 +88,8 @@ def _rivals(intent: Intent, clause: Clause, rivals: list[Mention]) -> list[Menti
         return wanted
     if len(clause.mentions) == 1 and not clause.mentions[0].negated:
         agrees = re.search(r"(?:it's|is|was|make it|into|be) (?:\w+ )?(?:a )?7", clause.masked)
-        rejects = re.search(r"wrong|\bnot?\b|n't|else|other|different|mistake|doubt", clause.masked)
+        said = re.sub(r"^no\b(?! way)|my mistake|i was wrong", "", clause.masked)
+        rejects = re.search(r"wrong|\bnot?\b|n't|else|other|different|mistake|doubt", said)
         return list(clause.mentions) if agrees and not rejects else []
     return rivals if intent is Intent.HOW_TO_CHANGE else []
 

@@ -66,6 +66,7 @@ _BEFORE_A_PRONOUN = _ending(
     r"|important|tricky|close|weak|strong|best|worst|real|big|little|different|raw|explainable|useful"
 )
 _CLAUSE_END = re.compile(r"[\s\"')]*(?:[,.?!;:]|$|(?:or|and|then|instead|though|not|vs|here)\b)")
+_PAIRED_WITH_A_CLASS = re.compile(r" (?:and|or|with|vs\.?|for) (?:an? )?\w\b")
 _NEGATION = re.compile(
     r"(?:\bnot|n't|\bnever|\bno(?! ?,)(?= \S+$| $)|instead of|rather than|other than|\bover"
     r"|\bbeat|ruled? out"
@@ -204,6 +205,7 @@ def _letters(text: str, lower: str, classes: Sequence[str]) -> _Spotted:
             cue = _CUE if has_letters else _ending("why not|n't it")
             named = ends and bool(cue.search(before)) and letter not in "kn" * (not has_letters)
             named &= not (letter == "k" and re.search(r"(?:is|about|of|with|for) $", before))
+            named |= has_letters and bool(_PAIRED_WITH_A_CLASS.match(after))
         else:
             named = True
         if named:

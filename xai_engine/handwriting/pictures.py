@@ -17,8 +17,8 @@ _BOX = Image.Resampling.BOX
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "HEIF", "GIF", "PPM", "AVIF")
 
 register_heif_opener()
-# MAX_PIXELS is checked before any decoding, so Pillow's warning at a lower size is only noise.
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+# Sizes are checked before any decoding, and damage gets an error of our own.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 # Damage is reported as an error, and damaged metadata alone does no harm.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
 
