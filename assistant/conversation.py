@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from assistant.loading import Assistant
 
 MAX_MESSAGE = 2000
-_SMALL_TALK = {Intent.CHITCHAT, Intent.UNSUPPORTED}
+SMALL_TALK = {Intent.CHITCHAT, Intent.UNSUPPORTED}
 _NEVER_REWORDED = {"help", "chat", "unfamiliar", "sample", "case", "correction"}
 _PLAIN_QUESTION_WORDS = 4
 
@@ -138,7 +138,7 @@ class Conversation:
             if answer.queries[1:]:
                 finding.room = min(finding.room, 1)
             yield from composing.composed(finding, reading.style, self._said, choose)
-        if not _SMALL_TALK.issuperset(query.intent for query in answer.queries):
+        if not SMALL_TALK.issuperset(query.intent for query in answer.queries):
             self._findings, self._said_on_the_question = findings, set()
 
     def _restyled(self, style: Style) -> list[Fact]:
@@ -196,7 +196,7 @@ class Conversation:
     def _remember(self, answer: Answer) -> None:
         self._said = {fact.text for fact in answer.facts}
         self._said_on_the_question |= self._said
-        if real := tuple(query for query in answer.queries if query.intent not in _SMALL_TALK):
+        if real := tuple(query for query in answer.queries if query.intent not in SMALL_TALK):
             self._previous = real
             self._asked.update(query.intent for query in real)
             if (number := real[-1].sample) is None or number <= len(self.samples):

@@ -107,7 +107,7 @@ def accuracies(
     """Raw flow alone, explainable flows alone, all flows, and the mean Ex, each in percent."""
     classifier = model.classifier
     truth = np.searchsorted(classifier.classes_, test.labels)
-    opaque = [flow.property.name for flow in classifier.flows_ if flow.explainability < 1]
+    opaque = classifier.opaque_
     clear, every = (classifier.panel(metric, out).decide(scores).tally for out in (opaque, ()))
     shares = [scores[:, -1].argmax(1) == truth, clear.winner == truth, every.winner == truth]
     return [100 * s.mean() for s in (*shares, every.explainability[range(len(test)), every.winner])]

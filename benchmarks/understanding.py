@@ -9,11 +9,11 @@ from pathlib import Path
 from statistics import median
 
 from assistant import Assistant
+from assistant.conversation import SMALL_TALK
 from assistant.llm import DEFAULT_LLM
 from assistant.llm.access import LanguageModel
 from assistant.understanding import Reader, Setting
 from assistant.understanding.reader import Adviser
-from knowledgebase import Intent
 
 
 def outcomes(
@@ -37,9 +37,7 @@ def outcomes(
             ]
             told = f"{turn['text']!r}: read {read}, wanted {turn['queries']}"
             yield right, time.perf_counter() - started, told
-            real = tuple(
-                q for q in queries if q.intent not in {Intent.CHITCHAT, Intent.UNSUPPORTED}
-            )
+            real = tuple(q for q in queries if q.intent not in SMALL_TALK)
             setting = Setting(setting.predictions, None, real or setting.previous)
 
 

@@ -147,7 +147,7 @@ def flow_accuracy(kb: Knowledgebase, property: str) -> Fact:
 
 def explainable_alone(kb: Knowledgebase) -> Fact | None:
     classifier = kb.model.classifier
-    opaque = [flow.property.name for flow in classifier.flows_ if flow.explainability < 1]
+    opaque = classifier.opaque_
     if not 0 < len(opaque) < len(classifier.flows_):
         return None
     panel = classifier.panel(without=opaque)

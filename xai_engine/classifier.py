@@ -75,6 +75,11 @@ class PropertyClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._panels: dict[tuple[str, tuple[int, ...]], Panel] = {}
         return self
 
+    @property
+    def opaque_(self) -> list[str]:
+        """The properties whose X is below 1. "Explainable flows alone" leaves these out."""
+        return [flow.property.name for flow in self.flows_ if flow.explainability < 1]
+
     def panel(self, metric: str | None = None, without: Collection[str] = ()) -> Panel:
         """The vote under another metric, or without the flows of some properties."""
         check_is_fitted(self)

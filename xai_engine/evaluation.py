@@ -84,7 +84,7 @@ def evaluate(model: Model, samples: Samples | None = None, shown: bool = False) 
     if unknown := sorted(set(samples.labels.tolist()) - set(classes)):
         raise InputError(f"the model has no class {unknown[0]!r}; it knows {', '.join(classes)}")
     panel, truth = classifier.panel(), np.searchsorted(classifier.classes_, samples.labels)
-    opaque = [flow.property.name for flow in classifier.flows_ if flow.explainability < 1]
+    opaque = classifier.opaque_
     clear = classifier.panel(without=opaque) if len(opaque) < len(classifier.flows_) else None
     parts: list[dict[str, Array]] = []
     with progress_bar("Scoring", len(samples), shown) as bar:

@@ -73,7 +73,7 @@ class _Talk:
 
     def save(self, path: Path) -> None:
         try:
-            if path.exists() and path.suffix.lower() not in {".html", ".htm"} and path.is_file():
+            if path.is_file() and path.suffix.lower() not in {".html", ".htm"}:
                 raise InputError(f"{path}: exists and is not an HTML file; choose another name")
             path.write_text(self.conversation.report(), "utf-8")
         except OSError as error:

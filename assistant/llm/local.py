@@ -33,7 +33,6 @@ class LocalChatModel(BaseChatModel):
     """Structured output scores the allowed replies, and never writes any other."""
 
     name: str | None = None
-    quantised: bool = True
     _network: Any = PrivateAttr()
     _tokenizer: Any = PrivateAttr()
     _memory: dict[str, tuple[list[int], DynamicCache]] = PrivateAttr(default_factory=dict)
@@ -43,7 +42,7 @@ class LocalChatModel(BaseChatModel):
         super().model_post_init(context)
         folder, device = model_folder(str(self.name)), best_device()
         self._tokenizer = AutoTokenizer.from_pretrained(folder)
-        self._network = load_int8(folder) if self.quantised and device.type == "cpu" else None
+        self._network = load_int8(folder) if device.type == "cpu" else None
         if self._network is None:
             self._network = AutoModelForCausalLM.from_pretrained(
                 folder, device_map=device, use_safetensors=True

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from assistant.understanding import changes
@@ -36,11 +37,11 @@ class Clause:
     def of(cls, text: str, vocabulary: Vocabulary) -> Self:
         return cls(text, mentions_in(text, vocabulary.classes))
 
-    @property
+    @cached_property
     def masked(self) -> str:
         return masked(self.text, self.mentions)
 
-    @property
+    @cached_property
     def numbers(self) -> list[float]:
         return quantities(self.text, self.mentions)
 

@@ -69,10 +69,11 @@ class Reader:
         """The message as one question, or as several where each part clearly asks its own."""
         parts = [part for part in parts_of(whole.text)[-_MOST_PARTS:] if part.asks]
         clauses = [Clause.of(part.text, self._vocabulary) for part in parts]
-        guesses = self._matcher.chances([clause.masked for clause in (whole, *clauses)])
+        # A lone question is both the whole and its only part.
+        texts = list(dict.fromkeys(clause.masked for clause in (whole, *clauses)))
+        guesses = dict(zip(texts, self._matcher.chances(texts), strict=True))
         overall, *each = (
-            self._possible(clause, guess, setting)
-            for clause, guess in zip((whole, *clauses), guesses, strict=True)
+            self._possible(clause, guesses[clause.masked], setting) for clause in (whole, *clauses)
         )
         clear: list[tuple[Clause, Chances]] = []
         separate: list[tuple[Clause, Chances]] = []

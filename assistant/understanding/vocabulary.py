@@ -20,9 +20,8 @@ class Vocabulary:
 
     @classmethod
     def of(cls, model: Model) -> Self:
-        flows = model.classifier.flows_
-        opaque = [flow.property.name for flow in flows if flow.explainability < 1]
-        return cls(model.classes, [flow.property for flow in flows], opaque)
+        classifier = model.classifier
+        return cls(model.classes, [flow.property for flow in classifier.flows_], classifier.opaque_)
 
     @cached_property
     def voters(self) -> list[str]:

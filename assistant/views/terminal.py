@@ -14,6 +14,7 @@ from knowledgebase import Picture, evidence_facts, vote_facts
 from knowledgebase.wording import capitalised, listed, name, percent, tallied, voter, with_interval
 from xai_engine.evaluation import Evaluation
 from xai_engine.explanation import Candidate, Explanation
+from xai_engine.handwriting.ink import INK_LEVEL
 
 
 def _wrapped(text: str) -> str:
@@ -84,7 +85,11 @@ def drawn(pictures: Sequence[Picture]) -> Columns:
     cells = []
     for picture in pictures:
         rows, columns = picture.pixels.shape
-        blocks = (picture.pixels > 100).reshape(rows // 4, 4, columns // 2, 2).transpose(0, 2, 1, 3)
+        blocks = (
+            (picture.pixels > INK_LEVEL)
+            .reshape(rows // 4, 4, columns // 2, 2)
+            .transpose(0, 2, 1, 3)
+        )
         lines = ["".join(map(chr, row)) for row in 0x2800 + (blocks * dots).sum((2, 3))]
         cells.append(
             Text.assemble("\n".join(lines), "\n", (textwrap.fill(picture.caption, 14), "dim"))
