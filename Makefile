@@ -23,7 +23,7 @@ benchmark-tools: install
 	$(BIN)/uv pip install --python $(BIN)/python --system-certs --group benchmarks
 
 .venv/installed: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --python $(BIN)/python --system-certs --editable . --group dev
+	$(BIN)/uv pip install --python $(BIN)/python --system-certs --editable ".[cluster,hosted]" --group dev
 	@touch $@
 
 $(BIN)/uv:

@@ -5,6 +5,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from xai_engine.tables.columns import Value
+
+type Filter = tuple[str, Literal["==", "!=", "<", "<=", ">", ">="], Value]
+type Edit = tuple[str, Literal["set", "add", "multiply"], Value]
+
 
 class Intent(StrEnum):
     PREDICT = auto()
@@ -38,9 +43,22 @@ class Change(BaseModel, frozen=True):
 class Query(BaseModel, frozen=True):
     intent: Intent
     label: str | None = None
-    rows: tuple[()] = ()
-    filters: tuple[()] = ()
-    edits: tuple[()] = ()
+    rows: tuple[int | str, ...] = ()
+    """Ids of rows, or names of gates."""
+    filters: tuple[Filter, ...] = ()
+    """Joined by AND, unless `any_of` gives the same filters as alternatives."""
+    any_of: tuple[tuple[Filter, ...], ...] = ()
+    edits: tuple[Edit, ...] = ()
+    predicted: str | None = None
+    """Keeps only the rows that the model predicts as this class."""
+    typed: tuple[tuple[str, Value], ...] = ()
+    """A new row that was typed into the chat."""
+    columns: tuple[str, ...] = ()
+    """Those that the question is about, as in "the average of…"."""
+    fixed: tuple[str, ...] = ()
+    """Columns that `how_to_change` must leave alone."""
+    unread: tuple[str, ...] = ()
+    """Words that look like a condition or a change, but fit no column or value."""
     other_label: str | None = None
     """A second class, as in "do you confuse 4 and 9?"."""
     asked_as: str | None = None

@@ -1,0 +1,1 @@
+"""Gate-level netlists: reading them, and finding hardware Trojans in them."""

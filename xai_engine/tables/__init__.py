@@ -1,0 +1,1 @@
+"""Tables: reading them, and models of their rows."""
