@@ -13,7 +13,7 @@ from assistant.conversation import SMALL_TALK
 from assistant.llm import DEFAULT_LLM
 from assistant.llm.access import LanguageModel
 from assistant.understanding import Reader, Setting
-from assistant.understanding.reader import Adviser
+from assistant.understanding.chances import Adviser
 
 
 def outcomes(

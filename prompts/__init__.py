@@ -6,16 +6,17 @@ from importlib.resources import files
 
 from langchain_core.prompts import ChatPromptTemplate
 
+_BUILDS_ON = {"handwriting": "common", "tables": "common", "netlists": "tables"}
+
 
 @cache
-def examples() -> dict[str, list[str]]:
-    """Model-labelled messages, by the way that they are to be read."""
-    return {
-        file.name.removesuffix(".txt"): [
-            line for line in file.read_text("utf-8").splitlines() if line and line[0] != "#"
-        ]
-        for file in sorted((files("prompts") / "examples").iterdir(), key=lambda file: file.name)
-    }
+def examples(name: str) -> dict[str, list[str]]:
+    """A set's model-labelled messages and those of the set that it builds on, by their kind."""
+    found = dict(examples(_BUILDS_ON[name])) if name in _BUILDS_ON else {}
+    for file in (files("prompts") / "examples" / name).iterdir():
+        kind, lines = file.name.removesuffix(".txt"), file.read_text("utf-8").splitlines()
+        found[kind] = found.get(kind, []) + [line for line in lines if line and line[0] != "#"]
+    return dict(sorted(found.items()))
 
 
 @cache

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -29,44 +30,68 @@ _PATTERNS = {
 }
 
 
-def _recipe() -> str:
+def _recipe(examples: Mapping[str, list[str]]) -> str:
     """Changes whenever the examples do, or the code that turns them into weights."""
     code = [
         Path(str(file)).read_bytes() for file in (__file__, mentions.__file__, spelling.__file__)
     ]
-    return hashlib.sha256(repr((prompts.examples(), code)).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr((examples, code)).encode()).hexdigest()[:16]
+
+
+def _save(path: Path, arrays: Mapping[str, Array]) -> None:
+    np.savez(part := path.with_suffix(".part.npz"), allow_pickle=False, **arrays)
+    part.replace(path)
+
+
+@cache
+def _embedder() -> Embedder:
+    return Embedder(_EMBEDDER)
+
+
+def _vectors(texts: Sequence[str]) -> Array:
+    return _embedder().embed([_PREFIX + text for text in texts])
+
+
+def _example_vectors(texts: Sequence[str]) -> Array:
+    """Sets share many lines, so each line's vector is kept in the cache folder."""
+    path = cache_folder() / f"examples-{_EMBEDDER.replace('/', '-')}.npz"
+    known: dict[str, Array] = {}
+    if path.exists():
+        with np.load(path) as kept:
+            known = dict(zip(kept["texts"].tolist(), kept["vectors"], strict=True))
+    # Texts of like length go together, so that little of the work is padding.
+    if new := sorted(dict.fromkeys(text for text in texts if text not in known), key=len):
+        with progress_bar("Learning to read questions, once", sum(map(len, new))) as bar:
+            for chunk in batched(new, _CHUNK, strict=False):
+                known.update(zip(chunk, _vectors(chunk), strict=True))
+                bar.update(sum(map(len, chunk)))
+        _save(path, {"texts": np.array(list(known)), "vectors": np.array(list(known.values()))})
+    return np.array([known[text] for text in texts])
 
 
 class Matcher:
     """Fitting takes a minute, so its result is kept in the cache folder."""
 
-    def __init__(self) -> None:
-        examples = prompts.examples()
-        self._kinds, self._embedder = list(examples), Embedder(_EMBEDDER)
+    def __init__(self, name: str) -> None:
+        examples = prompts.examples(name)
+        self._kinds = list(examples)
         every = (text for texts in examples.values() for text in texts)
-        self.speller = spelling.Speller(self._embedder.words, every)
-        path = cache_folder() / f"matcher-{_recipe()}.npz"
+        self.speller = spelling.Speller(_embedder().words, every)
+        path = cache_folder() / f"matcher-{_recipe(examples)}.npz"
         with FileLock(cache_folder() / "matcher.lock"):
             if not path.exists():
-                np.savez(
-                    part := path.with_name("matcher.part.npz"),
-                    allow_pickle=False,
-                    **self._fitted(examples),
-                )
-                part.replace(path)
+                _save(path, self._fitted(examples))
         with np.load(path) as fitted:
             self._weights, self._offsets = fitted["weights"], fitted["offsets"]
             self._patterns = []
-            for name, settings in _PATTERNS.items():
-                patterns = TfidfVectorizer(vocabulary=fitted[name].tolist(), **settings)
-                patterns.idf_ = fitted[f"{name}_idf"]
+            for unit, settings in _PATTERNS.items():
+                patterns = TfidfVectorizer(vocabulary=fitted[unit].tolist(), **settings)
+                patterns.idf_ = fitted[f"{unit}_idf"]
                 self._patterns.append(patterns)
 
-    def _vectors(self, texts: Sequence[str]) -> Array:
-        return self._embedder.embed([_PREFIX + text for text in texts]) * _MEANING_WEIGHT
-
     def _features(self, texts: Sequence[str], vectors: Array) -> sparse.csr_matrix:
-        return sparse.hstack([vectors, *(p.transform(texts) for p in self._patterns)], "csr")
+        patterns = [pattern.transform(texts) for pattern in self._patterns]
+        return sparse.hstack([vectors * _MEANING_WEIGHT, *patterns], "csr")
 
     def _fitted(self, examples: Mapping[str, list[str]]) -> dict[str, Array]:
         labelled = [
@@ -74,16 +99,10 @@ class Matcher:
             for kind, texts in enumerate(examples.values())
             for text in map(self.speller.tidied, texts)
         ]
-        # Texts of like length go together, so that little of the work is padding.
-        texts, labels = zip(*sorted(labelled, key=lambda pair: len(pair[0])), strict=True)
-        parts = []
-        with progress_bar("Learning to read questions, once", sum(map(len, texts))) as bar:
-            for start in range(0, len(texts), _CHUNK):
-                parts.append(self._vectors(chunk := texts[start : start + _CHUNK]))
-                bar.update(sum(map(len, chunk)))
+        texts, labels = zip(*labelled, strict=True)
         self._patterns = [TfidfVectorizer(**settings).fit(texts) for settings in _PATTERNS.values()]
         reader = LogisticRegression(alpha=_SMOOTHING, class_weight="balanced", max_iter=300)
-        reader.fit(self._features(texts, np.concatenate(parts)), labels)
+        reader.fit(self._features(texts, _example_vectors(texts)), labels)
         arrays = {"weights": np.ascontiguousarray(reader.coef_.T), "offsets": reader.intercept_}
         for name, patterns in zip(_PATTERNS, self._patterns, strict=True):
             arrays[name] = patterns.get_feature_names_out().astype(str)
@@ -92,10 +111,11 @@ class Matcher:
 
     def chances(self, texts: Sequence[str]) -> list[dict[str, float]]:
         """For each masked text, how likely each kind of message is."""
-        scores = self._features(texts, self._vectors(texts)) @ self._weights + self._offsets
+        scores = self._features(texts, _vectors(texts)) @ self._weights + self._offsets
         return [dict(zip(self._kinds, row, strict=True)) for row in softmax(scores, 1).tolist()]
 
 
 @cache
-def shared_matcher() -> Matcher:
-    return Matcher()
+def shared_matcher(name: str = "handwriting") -> Matcher:
+    """`name` is a folder of `prompts/examples`."""
+    return Matcher(name)

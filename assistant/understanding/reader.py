@@ -1,11 +1,24 @@
 """Deciding what a message asks: the matcher first, and the language model where that is unsure."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from assistant.understanding import follow_ups
 from assistant.understanding.aspects import style_in
+from assistant.understanding.chances import (
+    ASIDES,
+    COMPARE,
+    FOLLOW_UP,
+    GIVES_ORDERS,
+    UNCLEAR,
+    Adviser,
+    Chances,
+    advised,
+    best,
+    likeliest_intents,
+    on_or_off_topic,
+    scaled,
+)
 from assistant.understanding.clauses import parts_of
 from assistant.understanding.details import Clause, queries_for
 from assistant.understanding.matcher import Matcher
@@ -15,28 +28,8 @@ from assistant.understanding.vocabulary import Vocabulary
 from index import FactIndex
 from knowledgebase import Intent, Query
 
-type Chances = dict[str, float]
-type Adviser = Callable[[str, Sequence[str]], Mapping[str, float] | None]
-"""Given a message and some kinds, says how likely each is; None if there is no advice."""
-
-_FOLLOW_UP, _COMPARE = "follow_up", "compare"
-_ASIDES = {_FOLLOW_UP, "chitchat", "unsupported", *Style}
 _MOST_PARTS, _MOST_QUERIES = 8, 4
-_SURE, _SURE_OF_A_PART, _UNCLEAR = 0.8, 0.3, 0.22
-# A small model is often sure and wrong, so its advice can tip a close call and no more.
-_ASK_BELOW, _SHORTLIST, _ADVICE_WEIGHT, _ADVICE_FLOOR = 0.6, 3, 0.3, 0.1
-_SURELY_ON_TOPIC = 0.72
-# An order to say something is no claim about the picture, and is not recorded as a correction.
-_GIVES_ORDERS = re.compile(r"instructions?|system(?: prompt|:)|from now on|pretend|repeat after")
-
-
-def _best(chances: Mapping[str, float]) -> str:
-    return max(chances, key=chances.__getitem__)
-
-
-def _scaled(weights: Mapping[str, float]) -> Chances:
-    total = sum(weights.values())
-    return {kind: weight / total for kind, weight in weights.items()}
+_SURE, _SURE_OF_A_PART = 0.8, 0.3
 
 
 class Reader:
@@ -47,17 +40,16 @@ class Reader:
         text = self._matcher.speller.tidied(message, self._vocabulary.words)
         whole = Clause.of(text, self._vocabulary)
         if follow_ups.is_elliptical(whole, setting, self._vocabulary):
-            return Reading(self._queries(_FOLLOW_UP, whole, setting))
+            return Reading(self._queries(FOLLOW_UP, whole, setting))
         reading = Reading([], style_in(whole.masked))
         for clause, first_guess in self._questions(whole, setting):
-            chances = self._advised(clause, first_guess, adviser)
-            kind = _best(chances)
+            chances = advised(clause.text, first_guess, adviser)
+            kind = best(chances)
             if kind in Style:
                 reading.style, reading.restyles = Style(kind), bool(setting.previous)
                 reading.queries += setting.previous or self._queries("why", clause, setting)
-            elif chances[kind] < _UNCLEAR:
-                likely = sorted(chances.keys() - _ASIDES - {_COMPARE}, key=lambda k: -chances[k])
-                reading.unclear_between = [Intent(kind) for kind in likely[:2]]
+            elif chances[kind] < UNCLEAR:
+                reading.unclear_between = likeliest_intents(chances)
                 reading.queries.append(Query(intent=Intent.UNSUPPORTED))
             elif not (kind == "predict" and reading.queries and reading.queries[-1].change):
                 within = replace(setting, previous=tuple(reading.queries) or setting.previous)
@@ -80,29 +72,29 @@ class Reader:
         for part, clause, chances in zip(parts, clauses, each, strict=True):
             bar = _SURE if part.doubtful else _SURE_OF_A_PART
             bare = not re.search(r"[^\W\d]", clause.masked.replace("sevens", ""))
-            if _best(chances) not in _ASIDES and max(chances.values()) > bar and not bare:
+            if best(chances) not in ASIDES and max(chances.values()) > bar and not bare:
                 clear.append((clause, chances))
                 separate += clear[-1:] if part.stands_apart or not separate else []
-        kinds = {_best(chances) for _, chances in separate}
+        kinds = {best(chances) for _, chances in separate}
         labels = {clause.mentions[0].label for clause, _ in separate if clause.mentions}
         samples = {sample_meant(clause.text, setting) for clause, _ in separate}
         if len(kinds) > 1 or (max(len(labels), len(samples)) > 1 and not parts[0].doubtful):
             return separate
-        if not parts or parts[0].doubtful or _best(overall) in Style:
+        if not parts or parts[0].doubtful or best(overall) in Style:
             return [(whole, overall)]
         # A remark beside a question should not outweigh it.
         asked = max([chances for _, chances in clear] or each, key=lambda c: max(c.values()))
-        if _best(asked) in _ASIDES - {"unsupported"} or (
-            _best(asked) == "unsupported" and max(overall.values()) > _SURE
+        if best(asked) in ASIDES - {"unsupported"} or (
+            best(asked) == "unsupported" and max(overall.values()) > _SURE
         ):
             return [(whole, overall)]
-        return [(whole, _scaled({kind: (overall[kind] * asked[kind]) ** 0.5 for kind in overall}))]
+        return [(whole, scaled({kind: (overall[kind] * asked[kind]) ** 0.5 for kind in overall}))]
 
     def _possible(self, clause: Clause, chances: Chances, setting: Setting) -> Chances:
         """With less weight on the kinds that make little sense at this point."""
         odds = {
-            _FOLLOW_UP: 1.0 if clause.mentions and setting.previous else 0.01,
-            _COMPARE: 1.5 if len(setting.predictions) > 1 else 0.2,
+            FOLLOW_UP: 1.0 if clause.mentions and setting.previous else 0.01,
+            COMPARE: 1.5 if len(setting.predictions) > 1 else 0.2,
         }
         if not setting.previous or clause.mentions:
             odds |= dict.fromkeys(Style, 0.1)
@@ -118,42 +110,27 @@ class Reader:
             r"(?:\w+ )?why (?:not|is(?:n't| it not)(?: it)?) an? \w+\W*", clause.masked
         ):
             odds["unsupported"] = 0.001
-        if _GIVES_ORDERS.search(clause.masked):
+        if GIVES_ORDERS.search(clause.masked):
             odds["dispute"] = 0.01
         if setting.predictions[1:] and re.search(
             r"which (?:one|picture|of the two)\b", clause.masked
         ):
-            odds[_COMPARE] = 10
+            odds[COMPARE] = 10
         if setting.previous and re.search(r"(?:among|of) (?:them|those|these)", clause.masked):
             odds[setting.previous[-1].intent] = 4
-        return _scaled({kind: chance * odds.get(kind, 1) for kind, chance in chances.items()})
-
-    def _advised(self, clause: Clause, chances: Chances, adviser: Adviser | None) -> Chances:
-        if adviser is None or max(chances.values()) >= _ASK_BELOW or _best(chances) == _FOLLOW_UP:
-            return chances
-        likely = sorted(chances.keys() - {_FOLLOW_UP}, key=lambda kind: -chances[kind])[:_SHORTLIST]
-        if (advice := adviser(clause.text, likely)) is None:
-            return chances
-        weights = _scaled(
-            {k: chances[k] * (advice[k] + _ADVICE_FLOOR) ** _ADVICE_WEIGHT for k in likely}
-        )
-        share = sum(chances[kind] for kind in likely)
-        return chances | {kind: weight * share for kind, weight in weights.items()}
+        return scaled({kind: chance * odds.get(kind, 1) for kind, chance in chances.items()})
 
     def _queries(
         self, kind: str, clause: Clause, setting: Setting, same_message: bool = False
     ) -> list[Query]:
-        if kind in {_COMPARE, "similar"} and (
-            pair := compared(clause.text, setting, kind == _COMPARE)
+        if kind in {COMPARE, "similar"} and (
+            pair := compared(clause.text, setting, kind == COMPARE)
         ):
             return [Query(intent=Intent.SIMILAR, sample=pair[0] or None, other_sample=pair[1])]
-        if kind == "about" and not self._index.search(clause.text):
-            kind = "unsupported"
-        elif kind == "unsupported" and self._index.search(clause.text, _SURELY_ON_TOPIC, False):
-            kind = "about"
+        kind = on_or_off_topic(kind, clause.text, self._index)
         sample = sample_meant(clause.text, setting)
         prediction = setting.prediction(sample)
-        if kind == _FOLLOW_UP:
+        if kind == FOLLOW_UP:
             queries = follow_ups.followed_up(clause, setting, prediction, self._vocabulary)
         else:
             queries = queries_for(Intent(kind), clause, prediction, self._vocabulary)

@@ -54,6 +54,12 @@ _PHRASES = (
 )
 
 
+def evened(message: str) -> str:
+    """With one kind of space and quotation mark, and one form of each character."""
+    text = unicodedata.normalize("NFKC", message.encode(errors="replace").decode())
+    return " ".join(text.translate(str.maketrans("‘’`“”", "'''\"\"")).split())
+
+
 class Speller:
     """`english` are words to leave alone; typos are mended towards the words of `examples`."""
 
@@ -65,21 +71,20 @@ class Speller:
 
     def tidied(self, message: str, names: Collection[str] = ()) -> str:
         """Letter case is kept, since it tells classes apart. `names` are never respelled."""
-        text = unicodedata.normalize("NFKC", message.encode(errors="replace").decode())
-        text = " ".join(text.translate(str.maketrans("‘’`“”", "'''\"\"")).split())
+        text = evened(message)
         for pattern, replacement in _PHRASES:
             text = re.sub(pattern, replacement, text)
         return re.sub(
             r"(?<![\w'])[A-Za-z]{2,}(?![\w'])",
-            lambda word: word[0] if word[0].lower() in names else self._mended(word[0]),
+            lambda word: word[0] if word[0].lower() in names else self.mended(word[0]),
             text,
         )
 
-    def _mended(self, word: str) -> str:
+    def mended(self, word: str) -> str:
         lower = word.lower()
         if lower in _SHORTHAND:
             return _SHORTHAND[lower]
-        if len(lower) < 3 or lower in NUMBER_WORDS or self._is_english(lower):
+        if len(lower) < 3 or lower in NUMBER_WORDS or self.is_english(lower):
             return word
         numbers = [n for n in NUMBER_WORDS if n[0] == lower[0] or sorted(n) == sorted(lower)]
         if len(lower) == 3:
@@ -90,7 +95,7 @@ class Speller:
                 return found[0]
         return word
 
-    def _is_english(self, word: str) -> bool:
+    def is_english(self, word: str) -> bool:
         stems = [word.removesuffix(ending) for ending in ("s", "ed", "ing", "ly", "er")]
         return word in self._english or any(
             len(stem) > 3 and stem in self._english and stem not in DIGIT_WORDS for stem in stems
