@@ -39,6 +39,8 @@ class Circuit:
     net_names: Sequence[str]
     primary_inputs: Numbers
     primary_outputs: Numbers
+    unused_modules: Sequence[str] = ()
+    """Further designs in the file, which this one does not contain and which were left out."""
 
     def __len__(self) -> int:
         return len(self.cell_names)

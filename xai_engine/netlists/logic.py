@@ -82,6 +82,10 @@ class Storage:
     next_state: Function
     """The value held after a clock, from the inputs and, as one more input, the value before."""
 
+    @property
+    def word(self) -> str:
+        return "latch" if self.latch else "flip-flop"
+
 
 @dataclass(frozen=True)
 class CellType:
@@ -105,14 +109,22 @@ class CellType:
 
 
 def storage(
-    roles: Sequence[Role], active_low: Sequence[bool], inverted: Sequence[bool], latch: bool = False
+    roles: Sequence[Role],
+    active_low: Sequence[bool],
+    inverted: Sequence[bool],
+    latch: bool = False,
+    precedence: Sequence[Role] = (Role.RESET, Role.SET, Role.SCAN_ENABLE, Role.ENABLE),
 ) -> Storage:
-    """The usual order of precedence: reset, set, scan, enable, data."""
     *pins, held = columns(len(roles) + 1)
     active = {role: pin ^ low for role, pin, low in zip(roles, pins, active_low, strict=True)}
-    never = np.zeros_like(held)
-    value = np.where(active.get(Role.ENABLE, ~never), active.get(Role.DATA, held), held)
-    value = np.where(active.get(Role.SCAN_ENABLE, never), active.get(Role.SCAN_IN, never), value)
-    value = (value | active.get(Role.SET, never)) & ~active.get(Role.RESET, never)
+    value = active[Role.DATA]
+    for role in reversed(precedence):
+        match role if role in active else None:
+            case Role.RESET | Role.SET:
+                value = np.where(active[role], role is Role.SET, value)
+            case Role.SCAN_ENABLE:
+                value = np.where(active[role], active[Role.SCAN_IN], value)
+            case Role.ENABLE:
+                value = np.where(active[role], value, held)
     next_state = Function.of(len(roles) + 1, value)
     return Storage(latch, tuple(roles), tuple(active_low), tuple(inverted), next_state)
