@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from assistant.answers import Answer as Answer
     from assistant.conversation import Conversation as Conversation
     from assistant.loading import Assistant as Assistant
+    from assistant.training import train as train
 
 # Lazy, so that `tellwhy --help` does not wait for torch.
 __getattr__, __dir__, __all__ = lazy_loader.attach(
@@ -16,5 +17,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "answers": ["Answer"],
         "conversation": ["Conversation"],
         "loading": ["Assistant"],
+        "training": ["train"],
     },
 )

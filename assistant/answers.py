@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from knowledgebase import Fact, Picture, Query
+from knowledgebase import Exhibit, Fact, Picture, Query
 
 _ALWAYS_GIVEN = {"intent", "label", "rows", "filters", "edits"}
 
@@ -25,8 +25,14 @@ class Answer:
         return " ".join(fact.text for fact in self.facts)
 
     @property
+    def exhibits(self) -> list[Exhibit]:
+        """The tables, charts and drawings that come with the facts."""
+        every = (shown for fact in self.facts for shown in fact.exhibits)
+        return list(dict.fromkeys(shown for shown in every if not isinstance(shown, Picture)))
+
+    @property
     def pictures(self) -> list[Picture]:
-        every = (picture for fact in self.facts for picture in fact.pictures)
+        every = (p for fact in self.facts for p in fact.exhibits if isinstance(p, Picture))
         return list({picture.pixels.tobytes(): picture for picture in every}.values())
 
     def as_dict(self) -> dict[str, Any]:

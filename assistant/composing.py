@@ -1,6 +1,7 @@
 """Choosing which facts make an answer, and in which wording."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import dropwhile, takewhile
 
 from assistant.understanding import Style
 from knowledgebase import Fact, Finding
@@ -17,7 +18,7 @@ KIND_OF_TOPIC = {
         "rivals": ("alternatives",),
         "chance": ("chance", "calibration"),
         "explainability": ("explainability", "explainable"),
-        "properties": ("properties", "decisive"),
+        "properties": ("properties", "decisive", "shap"),
         "hardest": ("hardest",),
         "easiest": ("easiest",),
         "balance": ("balance",),
@@ -26,6 +27,7 @@ KIND_OF_TOPIC = {
     for topic in topics
 }
 _WARNINGS = {"unfamiliar", "sample", "case"}
+_ALWAYS_SAID = {"help", *_WARNINGS}
 _CONVINCED, _MORE_AT_A_TIME = 0.5, 4
 NOTHING_NEW = {
     Style.SHORTER: Fact("help:style", "That is as short as I can put it."),
@@ -39,7 +41,7 @@ def is_warning(fact: Fact) -> bool:
 
 
 def repeats(fact: Fact, before: Sequence[Fact]) -> bool:
-    """Whether the answer has said it already, since it last turned to another picture."""
+    """Whether the answer has said it already, since it last turned to another sample."""
     turned = max((at for at, other in enumerate(before) if other.topic == "sample"), default=0)
     return any(fact.text == other.text for other in before[turned:])
 
@@ -52,8 +54,8 @@ def composed(
     finding: Finding, style: Style, said: Collection[str], choose: Chooser | None
 ) -> Iterator[Fact]:
     """The direct answer, and then what supports it. `said` holds the last turn's wordings."""
-    yield from filter(is_warning, finding.lead)
-    direct, *lead = (fact for fact in finding.lead if not is_warning(fact))
+    yield from takewhile(is_warning, finding.lead)
+    direct, *lead = dropwhile(is_warning, finding.lead)
     if style is Style.SHORTER:
         is_shorter_plainly = direct.plain and len(direct.plain) < len(direct.text)
         yield (
@@ -61,6 +63,7 @@ def composed(
             if is_shorter_plainly and set(said) <= {direct.text} and said
             else direct
         )
+        yield from filter(is_warning, lead)
         return
     if style is Style.PLAINER:
         yield from (fact.plainly() for fact in (direct, *lead))
@@ -69,7 +72,7 @@ def composed(
         ]
         return
     yield direct.plainly() if direct.text in said else direct
-    yield from (fact for fact in lead if not _was_said(fact, said) or fact.topic == "help")
+    yield from (fact for fact in lead if not _was_said(fact, said) or fact.topic in _ALWAYS_SAID)
     support, detail = (
         [fact for fact in part if not _was_said(fact, said) and fact not in finding.lead]
         for part in (finding.support, finding.detail)

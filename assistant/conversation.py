@@ -5,18 +5,18 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from assistant import composing, suggestions
+from assistant import composing
 from assistant.answers import Answer
+from assistant.domains.talk import State, Upload
 from assistant.llm import free_wording
 from assistant.llm.access import LanguageModelError
-from assistant.understanding import Reading, Setting, Style
+from assistant.understanding import Reading, Style
 from assistant.views.html import report
-from knowledgebase import Fact, Finding, Intent, Query, Sample
-from knowledgebase.questions import Context, look_up
+from knowledgebase import Fact, Finding, Intent, Query
+from knowledgebase.questions import Context
 from xai_engine.errors import naming
-from xai_engine.handwriting.form import Seen
 
 if TYPE_CHECKING:
     from assistant.loading import Assistant
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 MAX_MESSAGE = 2000
 SMALL_TALK = {Intent.CHITCHAT, Intent.UNSUPPORTED}
 _NEVER_REWORDED = {"help", "chat", "unfamiliar", "sample", "case", "correction"}
-_PLAIN_QUESTION_WORDS = 4
+_PLAIN_QUESTION_WORDS, _REMEMBERED = 4, 100
 
 
 def shortened(message: str) -> str:
@@ -34,35 +34,30 @@ def shortened(message: str) -> str:
 
 class Conversation:
     def __init__(self, assistant: Assistant) -> None:
-        self._assistant = assistant
-        self.samples: list[Sample] = []
-        self.turns: list[Answer | Sample] = []
-        self._focus: int | None = None
-        self._previous: tuple[Query, ...] = ()
+        self._assistant, self._talk = assistant, assistant.talk
+        self.state: State[Any] = State()
+        self.turns: list[Answer | Upload] = []
         self._findings: list[Finding] = []
         self._said: set[str] = set()
         self._said_on_the_question: set[str] = set()
-        self._asked: set[Intent] = set()
 
     @property
-    def sample(self) -> Sample | None:
-        """The one under discussion."""
-        return self.samples[(self._focus or 0) - 1] if self.samples else None
+    def sample(self) -> Any:
+        """What was brought in and is under discussion, if anything."""
+        return self.state.sample
 
-    def open(self, path: str | Path, name: str | None = None) -> Sample:
-        """Bring in a picture file. If it cannot be read, the conversation stays as it was."""
+    def open(self, path: str | Path, name: str | None = None) -> Any:
+        """Bring in a file. If it cannot be read, the conversation stays as it was."""
         name = str(path) if name is None else name
         with naming(name):
-            return self.show(self._assistant.kb.model.read(path), name)
+            return self.show(self._talk.open(Path(path), name, self.state))
 
-    def show(self, seen: Seen, name: str) -> Sample:
-        """Bring in a picture that is already in the model's form."""
-        (sample,) = self._assistant.kb.explain([seen], [name])
-        self.samples.append(sample)
-        self.turns.append(sample)
-        self._focus, self._previous, self._findings = None, (), []
-        self._said, self._asked = set(), set()
-        return sample
+    def show[U: Upload](self, upload: U) -> U:
+        """Bring in what has been read already."""
+        self.state = State([*self.state.samples, upload], history=self.state.history)
+        self.turns.append(upload)
+        self._findings, self._said = [], set()
+        return upload
 
     def ask(self, message: str) -> Answer:
         *_, answer = self.stream(message)
@@ -85,23 +80,23 @@ class Conversation:
         elif not re.search(r"[^\W_]", message):
             reading = Reading([Query(intent=Intent.ABOUT, topic="What can I ask?")])
         else:
-            predictions = tuple(sample.explanation.prediction for sample in self.samples)
-            setting = Setting(predictions, self._focus, self._previous)
             adviser = partial(self._advice, answer, "understand")
-            reading = self._assistant.reader.read(message, setting, adviser)
+            reading = self._talk.read(message, self.state, adviser)
         for _ in self._answering(answer, reading):
             answer.seconds = time.perf_counter() - started
             yield answer
 
     def report(self) -> str:
         """The whole conversation as one self-contained HTML page."""
-        return report(self._assistant.kb.model, self.turns)
+        entries = [
+            turn if isinstance(turn, Answer) else (turn.name, self._talk.panel(State([turn])))
+            for turn in self.turns
+        ]
+        return report(self._assistant.kb.model.source, entries)
 
     def _answering(self, answer: Answer, reading: Reading) -> Iterator[Answer]:
         if reading.unclear_between and len(reading.queries) == 1:
-            offers = [
-                suggestions.EXAMPLES.get(i, "Is that wrong?") for i in reading.unclear_between
-            ]
+            offers = [self._talk.examples.get(i, "Is that wrong?") for i in reading.unclear_between]
             text = f"I am not sure what you mean. Are you asking “{offers[0]}” or “{offers[1]}”"
             answer.facts.append(Fact("help:unclear", text))
             answer.next_questions = offers
@@ -112,21 +107,20 @@ class Conversation:
                     answer.facts.append(fact)
                     yield answer
             self._remember(answer)
-        explanation = self.sample.explanation if self.sample else None
-        answer.next_questions = answer.next_questions or suggestions.next_questions(
-            explanation, self._asked
-        )
+        answer.next_questions = answer.next_questions or self._talk.next_questions(self.state)
         self.turns.append(answer)
         yield answer
 
     def _finding(self, query: Query, among: Sequence[Query]) -> Finding:
         index, is_open = self._assistant.index, query.intent is Intent.ABOUT
         retrieved = index.search(query.topic) if is_open and query.topic else []
-        turns = bool(self._focus or any(other.sample for other in among))
-        return look_up(Context(self._assistant.kb, self.samples, retrieved, turns), query)
+        state = self.state
+        turns = bool(state.focus or any(other.sample for other in among))
+        context = Context(self._assistant.kb, state.samples, retrieved, turns, list(state.history))
+        return self._talk.look_up(context, query)
 
     def _facts(self, answer: Answer, reading: Reading) -> Iterator[Fact]:
-        if reading.restyles and tuple(answer.queries) == self._previous:
+        if reading.restyles and tuple(answer.queries) == self.state.previous:
             yield from self._restyled(reading.style)
             return
         findings = []
@@ -197,7 +191,10 @@ class Conversation:
         self._said = {fact.text for fact in answer.facts}
         self._said_on_the_question |= self._said
         if real := tuple(query for query in answer.queries if query.intent not in SMALL_TALK):
-            self._previous = real
-            self._asked.update(query.intent for query in real)
-            if (number := real[-1].sample) is None or number <= len(self.samples):
-                self._focus = None if number == len(self.samples) else number
+            state = self.state
+            state.previous = real
+            state.asked.update(query.intent for query in real)
+            earlier = [query for query in state.history if query not in real]
+            state.history = dict.fromkeys([*earlier[-_REMEMBERED:], *real])
+            if (number := real[-1].sample) is None or number <= len(state.samples):
+                state.focus = None if number == len(state.samples) else number

@@ -12,26 +12,27 @@ from knowledgebase import Knowledgebase, building, store
 from xai_engine import storage
 from xai_engine.effectiveness import metric_named
 from xai_engine.errors import InputError
-from xai_engine.handwriting.catalogue import own_properties
 from xai_engine.model import Model
 
 _LEFTOVERS = {f"{store.FILE}-journal", "vectors", "vectors.lock"}
 _log = logging.getLogger("tellwhy")
 
 
-def open_model(
-    folder: str | Path, own: str | Path | None = None, effectiveness: str | None = None
-) -> Model:
-    """`own` is the user's file of properties; `effectiveness` weights the votes another way."""
-    model = storage.load_model(folder, own_properties(own))
-    model.classifier.effectiveness = metric_named(effectiveness or model.classifier.effectiveness)
-    return model
-
-
 def open_folder(
-    folder: str | Path, own: str | Path | None = None, effectiveness: str | None = None
+    folder: str | Path,
+    own: str | Path | None = None,
+    effectiveness: str | None = None,
+    wrap: object = None,
 ) -> Knowledgebase:
-    return Knowledgebase(Path(folder), open_model(folder, own, effectiveness))
+    """`own` is the user's file of properties; `effectiveness` weights the votes another way."""
+    properties = []
+    if own is not None:
+        from xai_engine.handwriting.catalogue import own_properties
+
+        properties = own_properties(own)
+    model = storage.load_model(folder, storage.OwnCode(properties, wrap))
+    model.voters.metric = metric_named(effectiveness or model.voters.metric)
+    return Knowledgebase(Path(folder), model)
 
 
 def write_folder(model: Model, folder: Path) -> None:

@@ -6,13 +6,11 @@ from typing import Literal, Self
 from langchain_core.language_models import BaseChatModel
 
 from assistant.conversation import Conversation
+from assistant.domains import talk_of
 from assistant.folders import open_folder
 from assistant.llm import DEFAULT_LLM
 from assistant.llm.access import LanguageModel
 from assistant.llm.checking import Checker
-from assistant.understanding import Reader
-from assistant.understanding.matcher import shared_matcher
-from assistant.understanding.vocabulary import Vocabulary
 from index import FactIndex, embedder
 from knowledgebase import Knowledgebase
 from xai_engine.errors import InputError
@@ -22,13 +20,17 @@ class Assistant:
     """One model and one language model, shared by any number of conversations."""
 
     def __init__(
-        self, kb: Knowledgebase, llm: LanguageModel, wording: Literal["facts", "free"] = "facts"
+        self,
+        kb: Knowledgebase,
+        llm: LanguageModel,
+        wording: Literal["facts", "free"] = "facts",
+        liberty: str | Path | None = None,
     ) -> None:
         if wording not in {"facts", "free"}:
             raise InputError(f"unknown wording {wording!r}; choose facts or free")
         self.kb, self.llm = kb, llm
         self.index = FactIndex(kb, embedder())
-        self.reader = Reader(shared_matcher(), Vocabulary.of(kb.model), self.index)
+        self.talk = talk_of(kb.model.domain)(kb, self.index, liberty)
         self.checker = Checker(kb.model.classes) if wording == "free" else None
         llm.start()
 
@@ -41,11 +43,12 @@ class Assistant:
         own_properties: str | Path | None = None,
         effectiveness: str | None = None,
         wait: bool = True,
+        wrap: object = None,
+        liberty: str | Path | None = None,
     ) -> Self:
         """Without `wait`, answers come from the facts alone until the language model is loaded."""
-        assistant = cls(
-            open_folder(folder, own_properties, effectiveness), LanguageModel(llm), wording
-        )
+        kb = open_folder(folder, own_properties, effectiveness, wrap)
+        assistant = cls(kb, LanguageModel(llm), wording, liberty)
         if wait:
             assistant.llm.wait()
         return assistant

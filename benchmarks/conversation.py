@@ -26,7 +26,7 @@ def about(assistant: Assistant, prediction: str) -> Conversation:
         "DESC"
     )
     chat, id = assistant.conversation(), assistant.kb.rows(sql, prediction)[0]["id"]
-    chat.show(Seen(assistant.kb.model.pixels_of(id)), id)
+    chat.show(assistant.talk.sample_of(Seen(assistant.kb.model.values_of(id)), id))
     return chat
 
 

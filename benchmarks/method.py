@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from xai_engine import PropertyClassifier
 from xai_engine.arrays import Array
 from xai_engine.effectiveness import METRICS
 from xai_engine.evaluation import evaluate
 from xai_engine.families import svm
+from xai_engine.handwriting.catalogue import chosen_properties
 from xai_engine.handwriting.datasets import load_dataset
+from xai_engine.handwriting.fitting import fit_model
+from xai_engine.handwriting.voters import Recipe
 from xai_engine.model import Model
 from xai_engine.samples import Dataset, Samples
 from xai_engine.storage import is_model_folder, load_model, save_model
@@ -75,11 +77,13 @@ class Bench:
     work: Path
     in_full: bool
 
-    def model(self, name: str, data: Dataset, classifier: PropertyClassifier) -> Model:
+    def model(self, name: str, data: Dataset, properties: str = "all", **recipe) -> Model:
         """Trained once, and kept in the work folder."""
         if not is_model_folder(folder := self.work / name):
             started = time.perf_counter()
-            model = Model.train(data, classifier.set_params(verbose=True))
+            model = fit_model(
+                data, chosen_properties(properties, True), Recipe(**recipe), verbose=True
+            )
             print(f"{name}: trained in {time.perf_counter() - started:.0f} s", flush=True)
             folder.mkdir(parents=True, exist_ok=True)
             save_model(model, folder)
@@ -90,12 +94,17 @@ class Bench:
         assert data.test
         size, epochs, tested = (None,) * 3 if self.in_full else SUBSETS.get(family, (None,) * 3)
         part, test = replace(data, train=data.train.subset(size)), data.test.subset(tested)
-        classifier = PropertyClassifier("classic", family, epochs=epochs)
         run = f"subset: {size} for {epochs} epochs, {tested} tested" if size else "full"
         if family == "svm":
             run = f"fitted on at most {svm.MOST_SAMPLES}"
         return (
-            self.model(f"{name}-classic-{family}{'-subset' * bool(size)}", part, classifier),
+            self.model(
+                f"{name}-classic-{family}{'-subset' * bool(size)}",
+                part,
+                "classic",
+                family=family,
+                epochs=epochs,
+            ),
             test,
             run,
         )
@@ -105,10 +114,10 @@ def accuracies(
     model: Model, test: Samples, scores: Array, metric: str | None = None
 ) -> list[float]:
     """Raw flow alone, explainable flows alone, all flows, and the mean Ex, each in percent."""
-    classifier = model.classifier
-    truth = np.searchsorted(classifier.classes_, test.labels)
-    opaque = classifier.opaque_
-    clear, every = (classifier.panel(metric, out).decide(scores).tally for out in (opaque, ()))
+    voters = model.voters
+    truth = np.searchsorted(voters.classes, test.labels)
+    opaque = voters.opaque
+    clear, every = (voters.panel(metric, out).decide(scores).tally for out in (opaque, ()))
     shares = [scores[:, -1].argmax(1) == truth, clear.winner == truth, every.winner == truth]
     return [100 * s.mean() for s in (*shares, every.explainability[range(len(test)), every.winner])]
 
@@ -125,7 +134,7 @@ def mnist_tables(bench: Bench, mnist: Dataset, families: list[str]) -> None:
     rows = []
     for family in families:
         model, test, run = bench.classic("mnist", mnist, family)
-        scores = model.classifier.flow_scores(test.values)
+        scores = model.voters.scores(test.values)
         *ours, ex = accuracies(model, test, scores)
         published = {"published": PUBLISHED[family][0], "published Ex": PUBLISHED_EX[family]}
         rows.append(
@@ -156,9 +165,7 @@ def emnist_table(bench: Bench, emnist: Dataset | None, families: list[str]) -> N
                 model, test, run = bench.classic(
                     f"emnist-{column}", Dataset(column, *parts), family
                 )
-                ours = slashed(
-                    accuracies(model, test, model.classifier.flow_scores(test.values))[:3]
-                )
+                ours = slashed(accuracies(model, test, model.voters.scores(test.values))[:3])
             rows.append(
                 {
                     "family": family,
@@ -192,8 +199,8 @@ def scored(name: str, model: Model, test: Samples | None) -> dict[str, object]:
 
 
 def default_table(bench: Bench, mnist: Dataset, emnist47: str | None, uploads: Path | None) -> None:
-    full = bench.model("mnist-default", mnist, PropertyClassifier())
-    demo = bench.model("demo", load_dataset("demo"), PropertyClassifier())
+    full = bench.model("mnist-default", mnist)
+    demo = bench.model("demo", load_dataset("demo"))
     rows = [scored("MNIST", full, mnist.test), scored("demo, on MNIST", demo, mnist.test)]
     for folder in sorted(filter(Path.is_dir, uploads.iterdir())) if uploads else ():
         pictures = load_dataset(folder, full.form)
@@ -202,8 +209,8 @@ def default_table(bench: Bench, mnist: Dataset, emnist47: str | None, uploads: P
         print(*pictures.skipped, sep="\n")
     if emnist47:
         letters = load_dataset(emnist47)
-        default = bench.model("emnist47-default", letters, PropertyClassifier())
-        raw = bench.model("emnist47-raw", letters, PropertyClassifier(["raw"], epochs=25))
+        default = bench.model("emnist47-default", letters)
+        raw = bench.model("emnist47-raw", letters, "raw", epochs=25)
         rows += [
             scored("emnist47", default, letters.test),
             scored("emnist47, raw CNN", raw, letters.test),

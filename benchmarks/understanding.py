@@ -47,7 +47,7 @@ def main() -> None:
     parser.add_argument("split", choices=["dev", "test"], help="tune on dev only")
     parser.add_argument("--llm", nargs="+", default=["none", DEFAULT_LLM])
     options = parser.parse_args()
-    reader = Assistant.load(options.model, llm=None).reader
+    reader = Assistant.load(options.model, llm=None).talk.reader
     for spec in options.llm:
         (llm := LanguageModel(spec)).wait()
         adviser = partial(llm.choose, "understand") if llm.ready else None

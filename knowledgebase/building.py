@@ -2,38 +2,38 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from importlib.resources import files
+from operator import concat
 from pathlib import Path
 
 import numpy as np
 
+from knowledgebase.knowledge import Rows, knowledge_of
 from xai_engine.effectiveness import Counts
-from xai_engine.handwriting.ink import Ink
-from xai_engine.handwriting.shapes import shapes_of
 from xai_engine.model import Model
-
-type Rows = Iterator[Sequence[object]]
-
-_BATCH = 2000
 
 
 def build(model: Model, path: Path) -> None:
-    tables: dict[str, Callable[[Model], Rows]] = {
-        "vote": lambda model: iter([[model.classifier.panel().metric]]),
-        "classes": _classes,
-        "flows": _flows,
-        "flow_counts": _flow_counts,
-        "shapes": _shapes,
-        "held_out": _held_out,
+    knowledge = knowledge_of(model)
+    tables: dict[str, Rows] = {
+        "vote": [[model.voters.panel().metric]],
+        "classes": _classes(model),
+        "flows": _flows(model) if model.votes else (),
+        "flow_counts": _flow_counts(model) if model.votes else (),
+        "held_out": map(
+            concat, _held_out(model), map(tuple, knowledge.held_out_extras()), strict=False
+        ),
+        **knowledge.tables(),
     }
     with closing(sqlite3.connect(path)) as database, database:
-        database.executescript((files("knowledgebase") / "schema.sql").read_text("utf-8"))
+        schema = (files("knowledgebase") / "schema.sql").read_text("utf-8")
+        database.executescript(f"BEGIN; {schema} {knowledge.schema} COMMIT;")
         for table, source in tables.items():
-            rows = list(source(model))
-            places = ", ".join("?" * len(rows[0]))
-            database.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
+            if rows := list(map(tuple, source)):
+                places = ", ".join("?" * len(rows[0]))
+                database.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
 
 
 def build_overlay(model: Model, path: Path) -> None:
@@ -63,52 +63,34 @@ def carry_corrections(earlier: Path, path: Path) -> None:
 
 def _classes(model: Model) -> Rows:
     training, held_out = (Counter(s.labels.tolist()) for s in (model.training, model.held_out))
-    for label, balance in zip(model.classes, model.cases.balance_.tolist(), strict=True):
+    for label, balance in zip(model.classes, model.cases.balance.tolist(), strict=True):
         yield label, training[label], held_out[label], balance
 
 
 def _flows(model: Model) -> Rows:
-    for flow in model.classifier.flows_:
+    for flow in model.voters.flows:
         yield flow.property.name, flow.property.description, flow.explainability
 
 
 def _flow_counts(model: Model) -> Rows:
-    panel = model.classifier.panel()
+    panel = model.voters.panel()
     counts = Counts.of(panel.flow_confusion)
     table = np.stack([counts.tp, counts.fp, counts.fn, counts.tn, panel.effectiveness], 2).tolist()
-    for flow, by_class in zip(model.classifier.flows_, table, strict=True):
+    for flow, by_class in zip(model.voters.flows, table, strict=True):
         for label, figures in zip(model.classes, by_class, strict=True):
             yield flow.property.name, label, *figures
 
 
-def _shapes(model: Model) -> Rows:
-    seen: Counter[tuple[str, str, int]] = Counter()
-    for start in range(0, len(model.training), _BATCH):
-        part = model.training[start : start + _BATCH]
-        for label, shape in zip(part.labels.tolist(), shapes_of(Ink(part.values)), strict=True):
-            seen.update((label, *measured) for measured in shape.items())
-    for key, count in sorted(seen.items()):
-        yield *key, count
-
-
-def _held_out(model: Model) -> Rows:
-    classifier, held_out = model.classifier, model.held_out
-    decided = classifier.panel().decide(classifier.held_out_scores_)
-    tally, shapes = decided.tally, shapes_of(Ink(held_out.values))
-    answers = classifier.classes_[tally.winner]
-    for at, precedents in enumerate(model.cases.explain(held_out.values, answers)):
-        winner = tally.winner[at]
-        figures = (
-            tally.confidence[at, winner],
-            decided.chance_right[at],
-            tally.explainability[at, winner],
-        )
-        yield (
-            str(held_out.ids[at]),
-            str(held_out.labels[at]),
-            precedents.prediction,
-            *map(float, figures),
-            precedents.correspondence,
-            precedents.precedents_favour,
-            *shapes[at].values(),
-        )
+def _held_out(model: Model) -> Iterator[tuple[object, ...]]:
+    voters, held_out = model.voters, model.held_out
+    decided = voters.panel().decide(voters.held_out_scores)
+    tally, (support, _) = decided.tally, model.held_out_support()
+    own = np.arange(len(held_out)), tally.winner
+    favoured = np.where(support[own] == support.max(1), tally.winner, support.argmax(1))
+    of_the_vote = (tally.confidence[own], tally.explainability[own])
+    confidence, explainability = (f if model.votes else np.full(len(f), None) for f in of_the_vote)
+    columns = (
+        *(held_out.ids, held_out.labels, voters.classes[tally.winner]),
+        *(confidence, decided.chance_right, explainability, support[own], voters.classes[favoured]),
+    )
+    return zip(*(column.tolist() for column in columns), strict=True)

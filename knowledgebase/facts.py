@@ -7,12 +7,15 @@ from xai_engine.arrays import Pixels
 
 _SOURCES = {
     "The vote": "reading decision votes properties decisive alternatives explainability comparison",
-    "Measured on the picture": "shape distance unfamiliar",
+    "Measured on the sample": "shape distance unfamiliar",
     "Nearest training cases": "precedents correspondence disagreement nearest",
     "Held-out record": "errors accuracy conditions confusions precision record lookalikes hardest "
     "easiest calibration chance weakest strongest effectiveness alone explainable",
     "Run again": "outcome change",
     "Training data": "data source classes balance",
+    "Counted in the table": "count cells labels statistic predictions",
+    "SHAP values": "shap",
+    "Your model": "wrapped probability",
     "Glossary": "glossary meaning",
 }
 _SOURCE_OF = {topic: source for source, topics in _SOURCES.items() for topic in topics.split()}
@@ -22,6 +25,34 @@ _SOURCE_OF = {topic: source for source, topics in _SOURCES.items() for topic in 
 class Picture:
     caption: str
     pixels: Pixels
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A small table, with every cell already in words."""
+
+    caption: str
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Bars:
+    """A bar chart: each bar's name, length (which may be negative) and figure in words."""
+
+    caption: str
+    bars: tuple[tuple[str, float, str], ...]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Shown as an image, so nothing in it can act on the page."""
+
+    caption: str
+    svg: str
+
+
+type Exhibit = Picture | Sheet | Bars | Drawing
 
 
 @dataclass(frozen=True)
@@ -35,7 +66,7 @@ class Fact:
     text: str
     plain: str | None = None
     values: Mapping[str, object] = field(default_factory=dict)
-    pictures: tuple[Picture, ...] = ()
+    exhibits: tuple[Exhibit, ...] = ()
 
     @property
     def topic(self) -> str:

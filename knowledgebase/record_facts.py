@@ -1,60 +1,54 @@
 """The track record: facts from the held-out samples, which no flow was trained on."""
 
-from knowledgebase.facts import Fact, Picture
+from knowledgebase.facts import Exhibit, Fact
 from knowledgebase.store import Knowledgebase
 from knowledgebase.wording import (
-    a,
     amount,
     listed,
-    name,
     percent,
-    plural,
-    subject,
-    tallied,
     times,
     with_interval,
 )
 from xai_engine.rates import Rate
 
-_MOST_PICTURES = 8
+_MOST_SHOWN = 8
 _LOOK_ALIKE_SHARE = 0.05
 
-_USUAL = (
-    "(SELECT value FROM shapes WHERE shapes.label = held_out.label AND feature = '{}' "
-    "ORDER BY count DESC, value LIMIT 1)"
-)
-_CONDITIONS = {
-    "confidence < 0.7": "the winner gets less than 70% of the vote",
-    "precedents_favour != prediction": "the closest training samples favour another class",
-    f"loops != {_USUAL.format('loops')}": "a character has an unusual number of loops for its "
-    "class",
-    f"ends != {_USUAL.format('ends')}": "a character has an unusual number of stroke ends for "
-    "its class",
-}
+
+def _errors(kb: Knowledgebase, where: str = "true", *values: object) -> tuple[Exhibit, ...]:
+    sql = f"SELECT * FROM errors WHERE {where} ORDER BY chance_right DESC LIMIT {_MOST_SHOWN}"
+    return kb.knowledge.shown_errors(kb.rows(sql, *values))
 
 
-def _errors(kb: Knowledgebase, where: str = "true", *values: object) -> tuple[Picture, ...]:
-    sql = f"SELECT * FROM errors WHERE {where} ORDER BY chance_right DESC LIMIT {_MOST_PICTURES}"
-    return tuple(
-        Picture(
-            f"{a(row['label'])} read as {name(row['prediction'])}", kb.model.pixels_of(row["id"])
-        )
-        for row in kb.rows(sql, *values)
-    )
-
-
-def _hits(errors: Rate) -> Rate:
+def hits(errors: Rate) -> Rate:
     return Rate(count=errors.total - errors.count, total=errors.total)
 
 
+def _class_errors(kb: Knowledgebase) -> dict[str, Rate]:
+    rates = {label: kb.error_rate("label = ?", label) for label in kb.sizes}
+    return {label: rate for label, rate in rates.items() if rate.total}
+
+
+def untested(kb: Knowledgebase, label: str) -> Fact | None:
+    """A class can be too small to spare any of its samples."""
+    if kb.error_rate("label = ?", label).total:
+        return None
+    text = f"No {kb.words.plural(label)} were held out, so how well I do on them is not known."
+    return Fact(f"errors:{label}", text)
+
+
 def error_rate(kb: Knowledgebase) -> Fact:
+    w = kb.words
     rate = kb.error_rate()
     return Fact(
         "errors",
-        f"I misread {rate.count:,} of {rate.total:,} held-out samples ({with_interval(rate)})."
+        (
+            f"I {w.misread} {rate.count:,} of {rate.total:,} held-out {w.samples} "
+            f"({with_interval(rate)})."
+        )
         if rate.count
-        else f"I misread none of {rate.total:,} held-out samples ({with_interval(rate)}).",
-        f"In a test on {rate.total:,} samples that I had not learned from, I got "
+        else f"I {w.misread} none of {rate.total:,} held-out {w.samples} ({with_interval(rate)}).",
+        f"In a test on {rate.total:,} {w.samples} that I had not learned from, I got "
         f"{rate.count:,} wrong.",
         rate.model_dump(),
         _errors(kb),
@@ -62,12 +56,13 @@ def error_rate(kb: Knowledgebase) -> Fact:
 
 
 def accuracy(kb: Knowledgebase) -> Fact:
-    rate = _hits(kb.error_rate())
+    w = kb.words
+    rate = hits(kb.error_rate())
     return Fact(
         "accuracy",
-        f"I got {rate.count:,} of {rate.total:,} held-out samples right: an accuracy of "
+        f"I got {rate.count:,} of {rate.total:,} held-out {w.samples} right: an accuracy of "
         f"{with_interval(rate)}.",
-        f"In a test on {rate.total:,} samples that I had not learned from, I got "
+        f"In a test on {rate.total:,} {w.samples} that I had not learned from, I got "
         f"{rate.count:,} right.",
         rate.model_dump(),
     )
@@ -75,14 +70,18 @@ def accuracy(kb: Knowledgebase) -> Fact:
 
 def conditions(kb: Knowledgebase, label: str | None = None) -> list[Fact]:
     """Where errors gather: only conditions whose interval lies wholly above that of the rest."""
+    w = kb.words
     found = []
-    for number, (condition, wording) in enumerate(_CONDITIONS.items()):
+    split = {"confidence < 0.7": "the winner gets less than 70% of the vote"}
+    opposed = f"the closest training {w.samples} favour another class"
+    every = {**split, "precedents_favour != prediction": opposed, **kb.knowledge.conditions}
+    for number, (condition, wording) in enumerate(every.items()):
         inside, outside = (
             kb.error_rate(f"{negation} ({condition}) AND label = coalesce(?, label)", label)
             for negation in ("", "NOT")
         )
         if inside.interval and outside.interval and inside.interval[0] > outside.interval[1]:
-            opening = f"Errors {f'on {plural(label)} ' if label else ''}gather where {wording}"
+            opening = f"Errors {f'on {w.plural(label)} ' if label else ''}gather where {wording}"
             found.append(
                 Fact(
                     f"conditions:{number}:{label}",
@@ -97,11 +96,12 @@ def conditions(kb: Knowledgebase, label: str | None = None) -> list[Fact]:
 
 
 def commonest_confusions(kb: Knowledgebase, most: int = 3) -> Fact | None:
+    w = kb.words
     pairs = list(kb.confusions.items())[:most]
     if not pairs:
         return None
     parts = listed(
-        f"{a(truth)} read as {name(answer)} ({times(n)})" for (truth, answer), n in pairs
+        f"{w.a(truth)} {w.read} as {w.name(answer)} ({times(n)})" for (truth, answer), n in pairs
     )
     counts = list(kb.confusions.values())
     opening = "My commonest held-out mistakes " + (
@@ -110,56 +110,65 @@ def commonest_confusions(kb: Knowledgebase, most: int = 3) -> Fact | None:
     if most == 1:
         opening = opening.replace("mistakes were", "mistake was")
     if counts[0] == 1:
-        opening = "No mix-up happened more than once on held-out samples; they include"
+        opening = f"No mix-up happened more than once on held-out {w.samples}; they include"
     if len(counts) == 1:
         opening = "My only kind of held-out mistake was"
     return Fact("confusions", f"{opening} {parts}.", values={"counts": counts[:most]})
 
 
 def misses(kb: Knowledgebase, label: str) -> Fact:
+    w = kb.words
+    if unknown := untested(kb, label):
+        return unknown
     rate = kb.error_rate("label = ?", label)
     answers = {answer: n for (truth, answer), n in kb.confusions.items() if truth == label}
     taken = (
-        f"; I took {'them' if rate.count > 1 else 'it'} for {tallied(answers)}" if answers else ""
+        f"; I took {'them' if rate.count > 1 else 'it'} for {w.tallied(answers)}" if answers else ""
     )
-    opening = f"I misread {rate.count or 'none'} of {rate.total:,} held-out {plural(label)}"
+    opening = f"I {w.misread} {rate.count or 'none'} of {rate.total:,} held-out {w.plural(label)}"
     return Fact(
         f"errors:{label}",
         f"{opening} ({with_interval(rate)}){taken}.",
-        f"In a test on {rate.total:,} {plural(label)}, I got {rate.count or 'none'} wrong{taken}.",
+        f"In a test on {rate.total:,} {w.plural(label)}, I got {rate.count or 'none'} "
+        f"wrong{taken}.",
         rate.model_dump(),
         _errors(kb, "label = ?", label),
     )
 
 
 def recall(kb: Knowledgebase, label: str) -> Fact:
-    rate = _hits(kb.error_rate("label = ?", label))
+    w = kb.words
+    if unknown := untested(kb, label):
+        return unknown
+    rate = hits(kb.error_rate("label = ?", label))
     return Fact(
         f"accuracy:{label}",
-        f"I got {rate.count:,} of {rate.total:,} held-out {plural(label)} right: a recall of "
+        f"I got {rate.count:,} of {rate.total:,} held-out {w.plural(label)} right: a recall of "
         f"{with_interval(rate)}.",
-        f"In a test on {rate.total:,} {plural(label)}, I got {rate.count:,} right.",
+        f"In a test on {rate.total:,} {w.plural(label)}, I got {rate.count:,} right.",
         rate.model_dump(),
     )
 
 
 def recalls(kb: Knowledgebase, most: int = 10) -> Fact:
-    rates = {label: _hits(kb.error_rate("label = ?", label)) for label in kb.sizes}
+    w = kb.words
+    rates = {label: hits(rate) for label, rate in _class_errors(kb).items()}
     lowest = sorted(rates, key=lambda label: rates[label].value or 0)[:most]
     parts = listed(
-        f"{rates[c].count:,} of {rates[c].total:,} {plural(c)}" for c in rates if c in lowest
+        f"{rates[c].count:,} of {rates[c].total:,} {w.plural(c)}" for c in rates if c in lowest
     )
     scope = "Class by class" if len(rates) <= most else f"In my {most} weakest classes"
-    return Fact("accuracy:classes", f"{scope}, I got these held-out samples right: {parts}.")
+    return Fact("accuracy:classes", f"{scope}, I got these held-out {w.samples} right: {parts}.")
 
 
 def precision(kb: Knowledgebase, label: str) -> Fact | None:
-    rate = _hits(kb.error_rate("prediction = ?", label))
+    w = kb.words
+    rate = hits(kb.error_rate("prediction = ?", label))
     if rate.value is None:
         return None
     score = 2 * rate.count / (rate.total + kb.error_rate("label = ?", label).total)
     opening = (
-        f"When I answered {name(label)} on held-out samples, I was right {rate.count:,} of "
+        f"When I answered {w.name(label)} on held-out {w.samples}, I was right {rate.count:,} of "
         f"{amount(rate.total, 'time')}"
     )
     return Fact(
@@ -172,23 +181,25 @@ def precision(kb: Knowledgebase, label: str) -> Fact | None:
 
 
 def false_discoveries(kb: Knowledgebase, label: str, in_full: bool = False) -> Fact:
+    w = kb.words
     rate = kb.error_rate("prediction = ?", label)
     if rate.value is None:
         return Fact(
             f"record:{label}",
-            f"I never answered {name(label)} on held-out samples, so how often that answer is "
+            f"I never answered {w.name(label)} on held-out {w.samples}, so how often that "
+            "answer is "
             "wrong is not known.",
         )
     truths = {truth: n for (truth, answer), n in kb.confusions.items() if answer == label}
-    really = f"; it was really {tallied(truths)}" if truths else ""
+    really = f"; it was really {w.tallied(truths)}" if truths else ""
     figure = with_interval(rate) if in_full else percent(rate.value, fine=True)
-    opening = f"I answered {name(label)} on {amount(rate.total, 'held-out sample')}"
+    opening = f"I answered {w.name(label)} on {amount(rate.total, f'held-out {w.sample}')}"
     wrong = f"was wrong {times(rate.count)}" if rate.count else "was right every time"
     rated = f" (a false discovery rate of {figure})" if in_full or rate.count else ""
     return Fact(
         f"record:{label}",
         f"{opening} and {wrong}{rated}{really}.",
-        f"In a test, I gave {name(label)} as my answer {times(rate.total)} and {wrong}.",
+        f"In a test, I gave {w.name(label)} as my answer {times(rate.total)} and {wrong}.",
         rate.model_dump(),
         _errors(kb, "prediction = ?", label) if in_full else (),
     )
@@ -196,34 +207,37 @@ def false_discoveries(kb: Knowledgebase, label: str, in_full: bool = False) -> F
 
 def confusion_behind(kb: Knowledgebase, answer: str, truth: str) -> Fact:
     """How often an answer turned out to be another class."""
+    w = kb.words
     total, count = (
         kb.error_rate("prediction = ?", answer).total,
         kb.confusions.get((truth, answer), 0),
     )
     if not total:
         return false_discoveries(kb, answer)
-    really = f"really {a(truth)} {times(count)}" if count else f"never really {a(truth)}"
+    really = f"really {w.a(truth)} {times(count)}" if count else f"never really {w.a(truth)}"
     return Fact(
         f"record:{answer}:{truth}",
-        f"I answered {name(answer)} on {amount(total, 'held-out sample')}, and it was {really}.",
-        f"In a test, I gave {name(answer)} as my answer {times(total)}, and it was {really}.",
+        f"I answered {w.name(answer)} on {amount(total, f'held-out {w.sample}')}, and it was "
+        f"{really}.",
+        f"In a test, I gave {w.name(answer)} as my answer {times(total)}, and it was {really}.",
         {"count": count, "total": total},
     )
 
 
 def confusion_between(kb: Knowledgebase, first: str, second: str) -> Fact:
+    w = kb.words
     parts, rates = [], []
     for truth, answer in ((first, second), (second, first)):
         total = kb.error_rate("label = ?", truth).total
         rates.append(rate := Rate(count=kb.confusions.get((truth, answer), 0), total=total))
         parts.append(
-            f"{rate.count or 'none'} of {total:,} held-out {plural(truth)} as {name(answer)}"
+            f"{rate.count or 'none'} of {total:,} held-out {w.plural(truth)} as {w.name(answer)}"
         )
     return Fact(
         f"confusions:{first}:{second}",
-        f"I read {parts[0]} ({with_interval(rates[0])}), and {parts[1]} "
+        f"I {w.read} {parts[0]} ({with_interval(rates[0])}), and {parts[1]} "
         f"({with_interval(rates[1])}).",
-        f"I read {parts[0]}, and {parts[1]}.",
+        f"I {w.read} {parts[0]}, and {parts[1]}.",
         {"rates": [rate.model_dump() for rate in rates]},
         _errors(kb, "label IN (?1, ?2) AND prediction IN (?1, ?2)", first, second),
     )
@@ -231,6 +245,7 @@ def confusion_between(kb: Knowledgebase, first: str, second: str) -> Fact:
 
 def look_alikes(kb: Knowledgebase, label: str) -> Fact | None:
     """The classes that a class is mixed up with, in either direction, in 5% of cases or more."""
+    w = kb.words
     least = max(3, _LOOK_ALIKE_SHARE * kb.error_rate("label = ?", label).total)
     mixed = {
         other: kb.confusions.get((label, other), 0) + kb.confusions.get((other, label), 0)
@@ -239,41 +254,45 @@ def look_alikes(kb: Knowledgebase, label: str) -> Fact | None:
     alike = sorted((other for other in mixed if mixed[other] >= least), key=lambda o: -mixed[o])[:3]
     if not alike:
         return None
-    parts = listed(f"{name(other)} ({times(mixed[other])})" for other in alike)
+    parts = listed(f"{w.name(other)} ({times(mixed[other])})" for other in alike)
     return Fact(
         f"lookalikes:{label}",
-        f"{subject(label)} has look-alikes: on held-out samples I mixed it up with {parts}.",
-        f"{subject(label)} is easy to mix up with {listed(map(name, alike))}.",
+        f"{w.subject(label)} has look-alikes: on held-out {w.samples} I mixed it up with {parts}.",
+        f"{w.subject(label)} is easy to mix up with {listed(map(w.name, alike))}.",
         {other: mixed[other] for other in alike},
     )
 
 
 def extreme_class(kb: Knowledgebase, hardest: bool) -> Fact:
-    rates = {label: kb.error_rate("label = ?", label) for label in kb.sizes}
+    w = kb.words
+    rates = _class_errors(kb)
     extreme = (max if hardest else min)(rate.value or 0 for rate in rates.values())
     labels = [label for label, rate in rates.items() if rate.value == extreme]
     if len(labels) == len(rates):
-        text = "On held-out samples I did equally well on every class."
+        text = f"On held-out {w.samples} I did equally well on every class."
     else:
-        shown = [plural(label) for label in labels[:5]]
+        shown = [w.plural(label) for label in labels[:5]]
         shown += [f"{len(labels) - 5} more"] * (len(labels) > 5)
         rate = rates[labels[0]]
-        result = f"{rate.count or 'none'} of {rate.total:,} misread"
+        result = f"{rate.count or 'none'} of {rate.total:,} {w.misread}"
         if labels[1:]:
-            result = f"{percent(extreme, fine=True) if extreme else 'none'} misread in each"
+            result = f"{percent(extreme, fine=True) if extreme else 'none'} {w.misread} in each"
         text = (
-            f"On held-out samples I did {'worst' if hardest else 'best'} on {listed(shown)}, with "
+            f"On held-out {w.samples} I did {'worst' if hardest else 'best'} on "
+            f"{listed(shown)}, with "
             f"{result}."
         )
     return Fact("hardest" if hardest else "easiest", text, values={"labels": labels})
 
 
 def calibration(kb: Knowledgebase) -> Fact | None:
-    sure, unsure = (_hits(kb.error_rate(f"chance_right {op} 0.99")) for op in (">=", "<"))
+    w = kb.words
+    sure, unsure = (hits(kb.error_rate(f"chance_right {op} 0.99")) for op in (">=", "<"))
     if not (sure.total and unsure.total):
         return None
     return Fact(
         "calibration",
         f"Where I put the chance of being right at 99% or more, I was right on {sure.count:,} of "
-        f"{sure.total:,} held-out samples; below that, on {unsure.count:,} of {unsure.total:,}.",
+        f"{sure.total:,} held-out {w.samples}; below that, on {unsure.count:,} of "
+        f"{unsure.total:,}.",
     )

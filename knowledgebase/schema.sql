@@ -20,25 +20,15 @@ CREATE TABLE flow_counts (
     effectiveness REAL NOT NULL,
     PRIMARY KEY (property, label)
 );
-CREATE TABLE shapes (
-    label TEXT NOT NULL REFERENCES classes,
-    feature TEXT NOT NULL,
-    value INTEGER NOT NULL,
-    count INTEGER NOT NULL,
-    PRIMARY KEY (label, feature, value)
-);
 CREATE TABLE held_out (
     id TEXT PRIMARY KEY,
     label TEXT NOT NULL REFERENCES classes,
     prediction TEXT NOT NULL REFERENCES classes,
-    confidence REAL NOT NULL,
-    chance_right REAL NOT NULL,
-    explainability REAL NOT NULL,
+    confidence REAL,
+    chance_right REAL,
+    explainability REAL,
     correspondence REAL NOT NULL,
-    precedents_favour TEXT NOT NULL REFERENCES classes,
-    loops INTEGER NOT NULL,
-    ends INTEGER NOT NULL,
-    crossings INTEGER NOT NULL
+    precedents_favour TEXT NOT NULL REFERENCES classes
 );
 CREATE VIEW errors AS SELECT * FROM held_out WHERE prediction != label;
 CREATE VIEW confusion AS
@@ -50,13 +40,13 @@ CREATE TABLE samples (
     explained_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
     pixels BLOB NOT NULL,
     prediction TEXT NOT NULL REFERENCES classes,
-    confidence REAL NOT NULL,
-    chance_right REAL NOT NULL,
-    explainability REAL NOT NULL,
+    confidence REAL,
+    chance_right REAL,
+    explainability REAL,
     correspondence REAL NOT NULL,
     fdr REAL,
     unfamiliar INTEGER NOT NULL,
-    metric TEXT NOT NULL
+    metric TEXT
 );
 CREATE TABLE votes (
     sample INTEGER NOT NULL REFERENCES samples ON DELETE CASCADE,

@@ -4,42 +4,28 @@ import logging
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import Any
 
 from knowledgebase.building import build_overlay
-from xai_engine.arrays import Pixels
+from knowledgebase.knowledge import knowledge_of
 from xai_engine.errors import InputError
-from xai_engine.explanation import Explanation
+from xai_engine.explanation import AnyExplanation
+from xai_engine.model import Model
 from xai_engine.rates import Rate
-
-if TYPE_CHECKING:
-    from xai_engine.handwriting.form import Seen
-    from xai_engine.model import Model
 
 FILE = "knowledgebase.sqlite"
 _log = logging.getLogger("tellwhy")
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """An explained sample. `row` is its id in the `samples` table, unless that was not writable."""
-
-    seen: Seen
-    explanation: Explanation
-    row: int | None
 
 
 class Knowledgebase:
     """Safe to share between threads and processes: each call has a connection of its own."""
 
     def __init__(self, folder: Path, model: Model) -> None:
-        self.model = model
+        self.model, self.knowledge = model, knowledge_of(model)
+        self.words = self.knowledge.words
         self.path = (folder / FILE).resolve()
         self._is_reweighted = False
         try:
@@ -51,7 +37,7 @@ class Knowledgebase:
             raise InputError(
                 f"{folder}: its knowledgebase is missing or damaged ({error})"
             ) from error
-        self._is_reweighted = built_under["metric"] != model.classifier.panel().metric
+        self._is_reweighted = built_under["metric"] != model.voters.panel().metric
 
     @cached_property
     def _overlay(self) -> Path:
@@ -87,70 +73,62 @@ class Knowledgebase:
         )
         return Rate(**self.rows(sql, *values)[0])
 
-    def shape_counts(self, label: str, feature: str) -> dict[int, int]:
-        """How many training samples of a class have each value, the commonest first."""
-        sql = "SELECT value, count FROM shapes WHERE label = ? AND feature = ? ORDER BY 2 DESC, 1"
-        return self.counts(sql, label, feature)
-
     @cached_property
     def confusions(self) -> dict[tuple[str, str], int]:
         """Held-out errors by true class and answer, the commonest first."""
         sql = "SELECT * FROM confusion WHERE label != prediction ORDER BY count DESC, 1, 2"
         return {(row["label"], row["prediction"]): row["count"] for row in self.rows(sql)}
 
-    def explain(self, seen: Sequence[Seen], names: Sequence[str]) -> list[Sample]:
-        """Run both engines and keep the result."""
-        explained = list(zip(seen, self.model.explain(seen, names), strict=True))
+    def keep(
+        self, contents: Sequence[bytes], explanations: Sequence[AnyExplanation]
+    ) -> Sequence[int | None]:
+        """Store explained samples, and give their ids; None where that could not be done."""
         try:
             with self._connection(writing=True) as database:
-                return [
-                    Sample(*pair, _insert(database, pair[0].pixels, pair[1])) for pair in explained
-                ]
+                return list(map(partial(_insert, database), contents, explanations, strict=True))
         except sqlite3.Error as error:
             _log.warning("%s: the sample was explained but not stored (%s)", self.path, error)
-            return [Sample(*pair, None) for pair in explained]
+            return [None] * len(contents)
 
-    def correct(self, sample: Sample, label: str | None) -> bool:
+    def correct(self, sample: int | None, label: str | None) -> bool:
         """Record that a user disputes the answer. Says whether that could be stored."""
-        if sample.row is None:
+        if sample is None:
             return False
         try:
             self.rows(
                 "INSERT INTO corrections (sample, label) VALUES (?, ?) ON CONFLICT DO UPDATE "
                 "SET label = coalesce(excluded.label, label), corrected_at = CURRENT_TIMESTAMP",
-                sample.row,
+                sample,
                 label,
             )
         except sqlite3.Error:
             return False
         return True
 
-    def withdraw_correction(self, sample: Sample) -> bool:
+    def withdraw_correction(self, sample: int | None) -> bool:
         """Says whether there was one."""
-        if not self.rows("SELECT 1 FROM corrections WHERE sample = ?", sample.row):
+        if not self.rows("SELECT 1 FROM corrections WHERE sample = ?", sample):
             return False
-        return bool(self.rows("DELETE FROM corrections WHERE sample = ? RETURNING 1", sample.row))
+        return bool(self.rows("DELETE FROM corrections WHERE sample = ? RETURNING 1", sample))
 
-    def corrections(self) -> list[tuple[str, Pixels]]:
-        """Each corrected picture once, with the class that it was given last."""
+    def corrections(self) -> list[tuple[str, bytes]]:
+        """Each corrected sample once, with the class that it was given last."""
         sql = (
-            "SELECT label, pixels, max(id) FROM corrections JOIN samples ON id = sample "
-            "WHERE label NOTNULL GROUP BY pixels"
+            "SELECT * FROM corrections JOIN samples ON id = sample WHERE label NOTNULL ORDER BY id"
         )
-        shape = self.model.training.values.shape[1:]
-        return [
-            (row["label"], np.frombuffer(row["pixels"], np.uint8).reshape(shape))
-            for row in self.rows(sql)
-        ]
+        latest = {row.get("pixels") or row["content"]: row["label"] for row in self.rows(sql)}
+        return [(label, content) for content, label in latest.items()]
 
 
-def _insert(database: sqlite3.Connection, pixels: Pixels, explanation: Explanation) -> int | None:
+def _insert(
+    database: sqlite3.Connection, content: bytes, explanation: AnyExplanation
+) -> int | None:
     fields = explanation.model_dump()
     name = explanation.sample.encode(errors="replace").decode()
     row = database.execute(
-        "INSERT INTO samples VALUES (NULL, :name, CURRENT_TIMESTAMP, :pixels, :prediction, "
+        "INSERT INTO samples VALUES (NULL, :name, CURRENT_TIMESTAMP, :content, :prediction, "
         ":confidence, :chance_right, :explainability, :correspondence, :fdr, :unfamiliar, :metric)",
-        fields | {"pixels": pixels.tobytes(), "name": name},
+        {"metric": None} | fields | {"content": content, "name": name},
     ).lastrowid
     database.executemany(
         "INSERT INTO votes VALUES (:row, :property, :vote, :effectiveness, :explainability)",

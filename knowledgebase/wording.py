@@ -1,6 +1,7 @@
 """Numbers, classes and lists as words. Rounding never turns "nearly all" into "all"."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from xai_engine.properties import RAW
 from xai_engine.rates import Rate
@@ -92,19 +93,49 @@ def plural(label: str) -> str:
     return f"{name(label)} samples" if name(label).startswith("“") else f"{name(label)}’s"
 
 
-def tallied(counts: Mapping[str, int], most: int = 3) -> str:
-    """As in "a 9 (3 times) or a 7 (once)"."""
-    if sum(counts.values()) == 1:
-        return a(next(iter(counts)))
-    parts = [f"{a(label)} ({times(count)})" for label, count in counts.items()]
-    if len(parts) > most:
-        parts[most:] = [f"something else ({times(sum(list(counts.values())[most:]))})"]
-    return listed(parts, "or")
+@dataclass(frozen=True)
+class Words:
+    """How one model speaks of its samples, classes and voters."""
+
+    sample: str
+    """As in "held-out samples"."""
+    upload: str
+    """As in "this picture"."""
+    name: Callable[[str], str]
+    a: Callable[[str], str]
+    plural: Callable[[str], str]
+    subject: Callable[[str], str]
+    voter: Callable[[str], str]
+    read: str = "classed"
+    misread: str = "misclassified"
+    reading: str = "answer for"
+    deciding: str = "the vote"
+
+    @property
+    def samples(self) -> str:
+        return f"{self.sample}s"
+
+    def one(self, label: str) -> str:
+        """As in "the closest training 4"."""
+        return self.name(label) if self is CHARACTERS else f"{self.name(label)} {self.sample}"
+
+    def voters(self, properties: Sequence[str], most: int = 3) -> str:
+        return some_of([self.voter(property) for property in properties], most)
+
+    def tallied(self, counts: Mapping[str, int], most: int = 3) -> str:
+        """As in "a 9 (3 times) or a 7 (once)"."""
+        if sum(counts.values()) == 1:
+            return self.a(next(iter(counts)))
+        parts = [f"{self.a(label)} ({times(count)})" for label, count in counts.items()]
+        if len(parts) > most:
+            parts[most:] = [f"something else ({times(sum(list(counts.values())[most:]))})"]
+        return listed(parts, "or")
 
 
 def voter(property: str) -> str:
     return "raw pixels" if property == RAW else property
 
 
-def voters(properties: Sequence[str], most: int = 3) -> str:
-    return some_of([voter(property) for property in properties], most)
+CHARACTERS = Words(
+    "sample", "picture", name, a, plural, subject, voter, "read", "misread", "reading of"
+)

@@ -6,9 +6,10 @@ from hypothesis import settings
 from assistant import Assistant
 from assistant.folders import staged, write_folder
 from tests.pictures import on_paper
-from xai_engine import PropertyClassifier
+from xai_engine.handwriting.catalogue import chosen_properties
 from xai_engine.handwriting.datasets import load_dataset
-from xai_engine.model import Model
+from xai_engine.handwriting.fitting import fit_model
+from xai_engine.handwriting.voters import Recipe
 from xai_engine.samples import Dataset
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -39,9 +40,8 @@ def unseen(digits):
 @pytest.fixture(scope="session")
 def model(digits):
     """Good enough to read clean digits, and wrong often enough to have mistakes to talk about."""
-    return Model.train(
-        Dataset("test digits", digits[::3]), PropertyClassifier(PROPERTIES, epochs=10)
-    )
+    properties = chosen_properties(PROPERTIES, with_raw=True)
+    return fit_model(Dataset("test digits", digits[::3]), properties, Recipe(epochs=10))
 
 
 @pytest.fixture(scope="session")
@@ -72,7 +72,7 @@ def picture_of(model, unseen, tmp_path_factory):
     def picture(label):
         if not (path := folder / f"{label}.png").exists():
             candidates = unseen.values[unseen.labels == label][:20]
-            shares = model.classifier.decision_function(candidates)[:, int(label)]
+            shares = model.voters.shares(candidates)[:, int(label)]
             on_paper(candidates[shares.argmax()]).save(path)
         return path
 

@@ -20,12 +20,12 @@ def test_each_family_learns_and_repeats_itself(family, few):
     classifier = PropertyClassifier(["stroke"], family, epochs=10).fit(rows[::2], labels[::2])
     assert classifier.score(rows[1::2], labels[1::2]) > 0.9
     again = clone(classifier).fit(rows[::2], labels[::2])
-    assert (again.flow_scores(rows[:5]) == classifier.flow_scores(rows[:5])).all()
+    assert (again.voters_.scores(few.values[:5]) == classifier.voters_.scores(few.values[:5])).all()
 
 
 def test_resnet50_trains_without_the_raw_flow(few):
     classifier = PropertyClassifier(["stroke"], "resnet50", unexplainable=False, epochs=0.1)
-    scores = classifier.fit(few.values[::6], few.labels[::6]).flow_scores(few.values[:2])
+    scores = classifier.fit(few.values[::6], few.labels[::6]).voters_.scores(few.values[:2])
     assert scores.shape == (2, 1, 3)
     assert np.exp(scores).sum(2) == pytest.approx(1, abs=1e-4)
 
@@ -47,7 +47,7 @@ def test_no_copy_of_a_held_out_sample_is_trained_on(few):
 
 
 def test_every_metric_weights_the_vote_without_retraining(model):
-    panels = [model.classifier.panel(metric) for metric in METRICS]
+    panels = [model.voters.panel(metric) for metric in METRICS]
     assert all(panel.accuracy.value > 0.8 for panel in panels)
     assert (
         len({panel.effectiveness.tobytes() for panel in panels}) == 13
@@ -68,7 +68,7 @@ def test_an_explanation_adds_up_and_survives_json(model, unseen):
 def test_evaluation_matches_the_predictions(model, unseen):
     samples = unseen[::3]
     scored = evaluate(model, samples)
-    assert scored.accuracy == np.mean(model.classifier.predict(samples.values) == samples.labels)
+    assert scored.accuracy == np.mean(model.voters.predict(samples.values) == samples.labels)
     assert scored.accuracy > 0.92
     assert np.trace(scored.confusion) == round(scored.accuracy * len(samples))
     assert scored.calibration_error < 0.05

@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from assistant.suggestions import EXAMPLES
+from assistant.domains.handwriting.talk import DomainTalk
 from knowledgebase.wording import percent
 from xai_engine import InputError
 from xai_engine.handwriting.form import Seen
@@ -33,7 +33,7 @@ def test_why_not_contrasts_even_a_class_with_no_vote(chat):
 def test_a_flip_that_is_offered_does_flip(chat, model):
     answer = chat.ask("what would make it a 9?")
     assert "makes it a 9" in answer.text
-    assert model.classifier.predict(answer.pictures[-1].pixels[None]) == ["9"]
+    assert model.voters.predict(answer.pictures[-1].pixels[None]) == ["9"]
 
 
 def test_what_if_runs_the_vote_again(chat):
@@ -49,7 +49,7 @@ def test_mistakes_are_real_held_out_errors(chat, model):
     truth = {
         p.tobytes(): c for p, c in zip(model.held_out.values, model.held_out.labels, strict=True)
     }
-    assert (model.classifier.predict(pictures) != [truth[p.tobytes()] for p in pictures]).all()
+    assert (model.voters.predict(pictures) != [truth[p.tobytes()] for p in pictures]).all()
 
 
 @pytest.mark.parametrize(
@@ -98,9 +98,9 @@ def test_several_samples_can_be_compared_and_returned_to(chat, picture_of):
     )
 
 
-def test_an_unfamiliar_sample_is_called_so_first(chat):
+def test_an_unfamiliar_sample_is_called_so_first(assistant, chat):
     noise = np.random.default_rng(0).integers(256, size=(28, 28), dtype=np.uint8)
-    chat.show(Seen(noise), "noise")
+    chat.show(assistant.talk.sample_of(Seen(noise), "noise"))
     for question in ("what is this?", "why?", "shorter", "how sure are you?"):
         assert topics(answer := chat.ask(question))[0] == "unfamiliar"
     assert "is not known" in answer.text
@@ -120,7 +120,7 @@ def test_a_bad_file_leaves_the_conversation_as_it_was(chat, tmp_path):
 
 
 def test_answers_hold_only_their_facts_and_no_raw_ids(chat):
-    for question in EXAMPLES.values():
+    for question in DomainTalk.examples.values():
         fields = chat.ask(question).as_dict()
         assert fields["answer"] == " ".join(fact["text"] for fact in fields["facts"])
         assert "train:" not in fields["answer"]

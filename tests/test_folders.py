@@ -9,6 +9,7 @@ import pytest
 
 from assistant import Assistant
 from assistant.folders import open_folder, staged
+from knowledgebase.handwriting.context import explained
 from xai_engine import InputError
 from xai_engine.handwriting.form import Seen
 
@@ -28,8 +29,9 @@ def test_a_moved_folder_explains_as_the_trained_model_did(model, folder, unseen)
 
 
 def test_the_knowledgebase_holds_the_record_and_each_explained_sample(model, folder, unseen):
-    (sample,) = open_folder(folder).explain([Seen(unseen.values[0])], ["x'); DROP TABLE votes; --"])
-    right = model.classifier.panel().accuracy
+    name = "x'); DROP TABLE votes; --"
+    (sample,) = explained(open_folder(folder), [Seen(unseen.values[0])], [name])
+    right = model.voters.panel().accuracy
     assert query(folder, "SELECT count(*) FROM errors") == [(right.total - right.count,)]
     assert query(folder, "SELECT name FROM samples") == [(sample.explanation.sample,)]
     assert dict(query(folder, "SELECT property, vote FROM votes")) == {
@@ -68,7 +70,7 @@ def test_a_folder_of_other_files_is_never_replaced(tmp_path):
 
 def test_training_again_keeps_corrections_and_the_users_files(folder, built_folder, unseen):
     kb = open_folder(folder)
-    kb.correct(kb.explain([Seen(unseen.values[0])], ["a"])[0], "6")
+    kb.correct(explained(kb, [Seen(unseen.values[0])], ["a"])[0].row, "6")
     (folder / "notes.txt").write_text("mine")
     with staged(folder) as fresh:
         shutil.copytree(built_folder, fresh, dirs_exist_ok=True)
@@ -100,7 +102,7 @@ def test_a_damaged_vector_store_is_rebuilt(folder):
 def test_another_metric_changes_the_whole_record_and_still_stores(model, folder, picture_of):
     chat = Assistant.load(folder, llm=None, effectiveness="recall").conversation()
     assert chat.open(picture_of("4")).explanation.metric == "recall"
-    best = model.classifier.panel("recall").effectiveness[:, 4].max()
+    best = model.voters.panel("recall").effectiveness[:, 4].max()
     assert f"({best:.2f})" in chat.ask("Which properties matter most for fours?").text
     chat.ask("No, that's a 9.")
     assert query(folder, "SELECT label FROM corrections") == [("9",)]

@@ -75,7 +75,7 @@ def test_upload_and_three_questions_agree_with_explain(visit, picture_of, folder
     fours = len(e["candidates"][0]["properties"])
     expect(send(page, "why?")).to_contain_text(f"{fours} of my")
     expect(send(page, "why not a 9?")).to_contain_text(percent(e["confidence"]))
-    right, failing = model.classifier.panel().accuracy, send(page, "when do you fail?")
+    right, failing = model.voters.panel().accuracy, send(page, "when do you fail?")
     expect(failing).to_contain_text(f"I misread {right.total - right.count} of {right.total}")
     expect(failing.locator("img").first).to_be_visible()
     with page.expect_download() as download:

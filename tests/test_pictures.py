@@ -39,7 +39,7 @@ def clear(model, unseen):
     for number, label in enumerate(model.classes):
         candidates = unseen.values[unseen.labels == label][:20]
         found[label] = candidates[
-            model.classifier.decision_function(candidates)[:, number].argmax()
+            model.voters.shares(candidates)[:, number].argmax()
         ]
     return found
 
@@ -77,7 +77,7 @@ def test_every_upload_reads_as_the_clean_picture(model, clear, scratch, upload):
     seen = model.read(saved(UPLOADS[upload](clear[label]), scratch))
     assert not seen.cluttered
     assert likeness(seen.pixels, clean.pixels) > 0.8
-    readings = model.classifier.predict(np.stack([clean.pixels, seen.pixels]))
+    readings = model.voters.predict(np.stack([clean.pixels, seen.pixels]))
     assert readings.tolist() == [label, label]
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.suggestions import EXAMPLES
+from assistant.domains.handwriting.talk import DomainTalk
 from assistant.understanding import Reader, Setting
 from assistant.understanding.matcher import shared_matcher
 from assistant.understanding.mentions import mentions_in
@@ -40,11 +40,11 @@ def read(reader, *messages, predictions=("4",)):
         (["Who wrote this?"], [("unsupported", None)]),
         (["What is correspondence?"], [("about", None)]),
         (["Thanks."], [("chitchat", None)]),
-        *(([question], [(intent, None)]) for intent, question in EXAMPLES.items()),
+        *(([question], [(intent, None)]) for intent, question in DomainTalk.examples.items()),
     ],
 )
 def test_messages_are_read_in_their_conversation(assistant, messages, wanted):
-    assert [(q.intent, q.label) for q in read(assistant.reader, *messages)] == wanted
+    assert [(q.intent, q.label) for q in read(assistant.talk.reader, *messages)] == wanted
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_messages_are_read_in_their_conversation(assistant, messages, wanted):
 )
 def test_what_ifs_are_read_exactly(assistant, messages, wanted):
     opaque = Change(without=tuple(Vocabulary.of(assistant.kb.model).opaque))
-    assert [q.change for q in read(assistant.reader, *messages)] == [wanted or opaque]
+    assert [q.change for q in read(assistant.talk.reader, *messages)] == [wanted or opaque]
 
 
 @pytest.mark.parametrize(
@@ -94,9 +94,9 @@ def test_letters_are_asked_about_as_digits_are(assistant):
 
 @given(st.text(max_size=80) | st.text("0123456789 .-?'kaoIyn=°²٣", max_size=30))
 def test_any_text_gets_a_reading(assistant, message):
-    assert read(assistant.reader, "what if k were 3", f"a {message}")
+    assert read(assistant.talk.reader, "what if k were 3", f"a {message}")
 
 
 def test_most_development_turns_are_right_without_a_language_model(assistant):
-    right = [right for right, _, _ in outcomes(assistant.reader, "dev")]
+    right = [right for right, _, _ in outcomes(assistant.talk.reader, "dev")]
     assert sum(right) / len(right) > 0.9

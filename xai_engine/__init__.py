@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import lazy_loader
 
 if TYPE_CHECKING:
-    from xai_engine.cases import CaseExplainer as CaseExplainer
+    from xai_engine.case_explainer import CaseExplainer as CaseExplainer
     from xai_engine.classifier import PropertyClassifier as PropertyClassifier
     from xai_engine.errors import InputError as InputError
     from xai_engine.explanation import Explanation as Explanation
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     submod_attrs={
-        "cases": ["CaseExplainer"],
+        "case_explainer": ["CaseExplainer"],
         "classifier": ["PropertyClassifier"],
         "errors": ["InputError"],
         "explanation": ["Explanation"],

@@ -1,5 +1,6 @@
 """Scoring a model on labelled samples."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -48,15 +49,15 @@ class Mistake(BaseModel):
     id: str
     label: str
     prediction: str
-    confidence: float
-    chance_right: float
+    confidence: float | None
+    chance_right: float | None
 
 
 class Evaluation(BaseModel):
     samples: int
     trained_on: int
     """How many of the samples the flows were trained on. Those flatter every figure."""
-    metric: str
+    metric: str | None
     accuracy: float
     accuracy_interval: tuple[float, float] | None
     accuracy_explainable_only: float | None
@@ -66,7 +67,7 @@ class Evaluation(BaseModel):
     imbalance_ratio: float
     """Of the training data."""
     unfamiliar: float
-    calibration_error: float
+    calibration_error: float | None
     errors_among_least_sure: Rate
     """The errors that fall in the 2% of samples with the lowest `chance_right`."""
     classes: list[ClassScore]
@@ -77,58 +78,89 @@ class Evaluation(BaseModel):
     worst_mistakes: list[Mistake]
 
 
-def evaluate(model: Model, samples: Samples | None = None, shown: bool = False) -> Evaluation:
-    """Score `samples`, or else the model's held-out samples."""
-    samples = model.held_out if samples is None else samples
-    classifier, classes = model.classifier, model.classes
+def _judged(model: Model, samples: Samples, is_held_out: bool = False) -> dict[str, Array]:
+    """What the model makes of each sample, in a few numbers."""
+    voters, classes = model.voters, model.classes
     if unknown := sorted(set(samples.labels.tolist()) - set(classes)):
         raise InputError(f"the model has no class {unknown[0]!r}; it knows {', '.join(classes)}")
-    panel, truth = classifier.panel(), np.searchsorted(classifier.classes_, samples.labels)
-    opaque = classifier.opaque_
-    clear = classifier.panel(without=opaque) if len(opaque) < len(classifier.flows_) else None
-    parts: list[dict[str, Array]] = []
-    with progress_bar("Scoring", len(samples), shown) as bar:
-        for start in range(0, len(samples), _BATCH):
-            pixels = samples.values[start : start + _BATCH]
-            scores = classifier.flow_scores(pixels)
-            decided = panel.decide(scores)
-            winner, rows = decided.tally.winner, np.arange(len(pixels))
-            precedents = model.cases.explain(pixels, classifier.classes_[winner])
-            parts.append(
-                {
-                    "winner": winner,
-                    "votes": decided.votes,
-                    "chance": decided.chance_right,
-                    "confidence": decided.tally.confidence[rows, winner],
-                    "explainability": decided.tally.explainability[rows, winner],
-                    "clear": clear.decide(scores).tally.winner if clear else winner,
-                    "correspondence": np.array([p.correspondence for p in precedents]),
-                    "known": np.array([p.neighbours[0].distance == 0 for p in precedents]),
-                    "unfamiliar": model.familiarity.is_unfamiliar(pixels),
-                }
+    if is_held_out:
+        scores, (support, nearest) = voters.held_out_scores, model.held_out_support()
+    else:
+        scores = voters.scores(samples.values)
+        support, nearest = model.cases.support(model.points(samples.values), model.k)
+    decided = voters.panel().decide(scores)
+    winner, rows = decided.tally.winner, np.arange(len(samples))
+    found = {
+        "id": samples.ids,
+        "truth": np.searchsorted(voters.classes, samples.labels),
+        "winner": winner,
+        "votes": decided.votes.astype(np.int16),
+        "chance": decided.chance_right,
+        "confidence": decided.tally.confidence[rows, winner],
+        "explainability": decided.tally.explainability[rows, winner],
+        "correspondence": support[rows, winner],
+        "known": (nearest == 0) & (not is_held_out),
+        "unfamiliar": model.is_unfamiliar(samples.values, nearest),
+    }
+    if len(voters.opaque) < len(voters.flows):
+        found["clear"] = voters.panel(without=voters.opaque).tally(scores).winner
+    return found
+
+
+def evaluate(
+    model: Model, samples: Samples | Iterable[Samples] | None = None, shown: bool = False
+) -> Evaluation:
+    """Score `samples`, which may come a part at a time, or else the model's held-out samples."""
+    if samples is None:
+        if not len(model.held_out):
+            raise InputError(
+                "its error rates are not known; give labelled rows that it was not trained on"
             )
-            bar.update(len(pixels))
-    found = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+        return _summary(model, _judged(model, model.held_out, is_held_out=True))
+    total = len(samples) if isinstance(samples, Samples) else None
+    batches = (
+        part[start : start + _BATCH]
+        for part in ([samples] if isinstance(samples, Samples) else samples)
+        for start in range(0, len(part), _BATCH)
+    )
+    parts = []
+    with progress_bar("Scoring", total, shown and bool(total)) as bar:
+        for batch in batches:
+            parts.append(_judged(model, batch))
+            bar.update(len(batch))
+    if not parts:
+        raise InputError("holds no labelled sample")
+    return _summary(model, {key: np.concatenate([part[key] for part in parts]) for key in parts[0]})
+
+
+def _summary(model: Model, found: dict[str, Array]) -> Evaluation:
+    classes, truth = model.classes, found["truth"]
+    # Without held-out samples, nothing says how often an answer is right.
+    is_calibrated = len(model.held_out) > 0
     right, chance = found["winner"] == truth, found["chance"]
     confusion = confusion_matrix(truth, found["winner"], len(classes))
-    flows = _flow_scores(model, truth, found["votes"])
-    bands = _bands(chance, right)
+    flows = _flow_scores(model, truth, found["votes"]) if model.votes else []
+    bands = _bands(chance, right) if is_calibrated else []
     least_sure = np.argsort(chance, kind="stable")[: round(0.02 * len(right))]
-    sizes = np.unique([*model.training.labels, *model.held_out.labels], return_counts=True)[1]
+    sizes = np.unique(np.append(model.training.labels, model.held_out.labels), return_counts=True)[
+        1
+    ]
     return Evaluation(
-        samples=len(samples),
+        samples=len(truth),
         trained_on=int(found["known"].sum()),
-        metric=panel.metric,
+        metric=model.voters.panel().metric if model.votes else None,
         accuracy=right.mean(),
         accuracy_interval=_rate(right).interval,
-        accuracy_explainable_only=(found["clear"] == truth).mean() if clear else None,
+        accuracy_explainable_only=(found["clear"] == truth).mean() if "clear" in found else None,
         accuracy_unexplainable_only=next((f.accuracy for f in flows if f.property == RAW), None),
         explainability=found["explainability"].mean(),
         correspondence=found["correspondence"].mean(),
         imbalance_ratio=sizes.max() / sizes.min(),
         unfamiliar=found["unfamiliar"].mean(),
         calibration_error=sum(abs(b.right.count - b.chance_right * b.right.total) for b in bands)
-        / len(right),
+        / len(right)
+        if bands
+        else None,
         errors_among_least_sure=Rate(
             count=int((~right[least_sure]).sum()), total=int((~right).sum())
         ),
@@ -138,13 +170,13 @@ def evaluate(model: Model, samples: Samples | None = None, shown: bool = False) 
         calibration=bands,
         worst_mistakes=[
             Mistake(
-                id=samples.ids[row],
-                label=samples.labels[row],
+                id=found["id"][row],
+                label=classes[truth[row]],
                 prediction=classes[found["winner"][row]],
-                confidence=found["confidence"][row],
-                chance_right=chance[row],
+                confidence=found["confidence"][row] if model.votes else None,
+                chance_right=chance[row] if is_calibrated else None,
             )
-            for row in sorted(np.flatnonzero(~right), key=lambda row: -chance[row])[:_WORST]
+            for row in np.flatnonzero(~right)[np.argsort(-chance[~right], kind="stable")[:_WORST]]
         ],
     )
 
@@ -166,9 +198,9 @@ def _class_score(confusion: Array, classes: list[str], number: int) -> ClassScor
 
 def _flow_scores(model: Model, truth: Array, votes: Array) -> list[FlowScore]:
     scores = []
-    for flow, cast in zip(model.classifier.flows_, votes.T, strict=True):
+    for flow, cast in zip(model.voters.flows, votes.T, strict=True):
         confusion = confusion_matrix(truth, cast, len(model.classes))
-        by_class = effectiveness(confusion, model.classifier.effectiveness).tolist()
+        by_class = effectiveness(confusion, model.voters.metric).tolist()
         scores.append(
             FlowScore(
                 property=flow.property.name,

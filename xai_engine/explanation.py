@@ -72,7 +72,24 @@ class Explanation(Precedents, frozen=True):
     votes: list[Vote]
     candidates: list[Candidate]
     """The winner first."""
-    shape: dict[str, int]
+    shape: dict[str, int] = {}
 
     def candidate(self, label: str) -> Candidate | None:
         return next((c for c in self.candidates if c.label == label), None)
+
+
+class WrappedExplanation(Precedents, frozen=True):
+    """The decision of a user's own model. No vote was held, so there is none to show."""
+
+    sample: str
+    confidence: float | None
+    """The model's own probability for its answer, if it gives one."""
+    probabilities: dict[str, float] | None
+    fdr: float | None
+    chance_right: float | None
+    unfamiliar: bool
+    explainability: None = None
+    votes: tuple[()] = ()
+
+
+type AnyExplanation = Explanation | WrappedExplanation

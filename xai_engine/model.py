@@ -1,105 +1,94 @@
-"""A trained model: both engines, their cases and their held-out record."""
+"""What every trained model has: both engines, their cases and their held-out record."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Self
+from typing import Any, ClassVar
 
 import numpy as np
 
-from xai_engine.arrays import Array, Pixels
-from xai_engine.cases import CaseExplainer
-from xai_engine.classifier import PropertyClassifier
-from xai_engine.errors import InputError
+from xai_engine.arrays import Array, Mask
+from xai_engine.cases import Cases
 from xai_engine.explanation import Candidate, Explanation, Precedents, Vote
-from xai_engine.flows import pictures_of
-from xai_engine.handwriting import marks
-from xai_engine.handwriting.familiarity import Familiarity
-from xai_engine.handwriting.form import Form, Seen
-from xai_engine.handwriting.ink import Ink
-from xai_engine.handwriting.pictures import read_picture
-from xai_engine.handwriting.shapes import shapes_of
-from xai_engine.handwriting.styles import with_other_styles
 from xai_engine.panel import Decisions, Panel
-from xai_engine.samples import Dataset, Samples
-from xai_engine.training import Plan
+from xai_engine.samples import Samples
+from xai_engine.voters import Voters
 
 
 @dataclass
 class Model:
+    domain: ClassVar[str]
+    """The package in `xai_engine`, `knowledgebase` and `assistant.domains` that serves it."""
+    unit: ClassVar[float] = 1
+
     source: str
-    form: Form
-    classifier: PropertyClassifier
-    familiarity: Familiarity
+    voters: Voters[Any]
     training: Samples
     held_out: Samples
     k: int = 10
 
-    @classmethod
-    def train(cls, data: Dataset, classifier: PropertyClassifier | None = None) -> Self:
-        if data.train is None:
-            raise InputError("holds only a test split, and nothing is fitted on that")
-        classifier = (classifier or PropertyClassifier()).fit(data.train.values, data.train.labels)
-        training, held_out = data.train[~classifier.held_out_], data.train[classifier.held_out_]
-        form, seed = (
-            Form() if data.from_pictures else Form.of(training.values),
-            classifier.random_state,
-        )
-        numbers = np.searchsorted(classifier.classes_, training.labels)
-        taught, _ = with_other_styles(training.values, numbers, classifier.classes_, seed)
-        plan = Plan.for_size(len(training), classifier.epochs)
-        familiarity = Familiarity.fit(taught, held_out.values, form, plan, seed, classifier.verbose)
-        return cls(data.name, form, classifier, familiarity, training, held_out)
-
     @cached_property
     def classes(self) -> list[str]:
-        return [str(label) for label in self.classifier.classes_]
+        return [str(label) for label in self.voters.classes]
+
+    @property
+    def votes(self) -> bool:
+        """Whether the flows' vote decides, and not a model of the user's."""
+        return True
+
+    def points(self, values: Array) -> Array:
+        """The samples in the space where distances are measured."""
+        return values
 
     @cached_property
-    def cases(self) -> CaseExplainer:
+    def cases(self) -> Cases:
         training = self.training
-        explainer = CaseExplainer(self.k, unit=255)
-        return explainer.fit(training.values, training.labels, training.ids.tolist())
+        return Cases(self.points(training.values), training.labels, training.ids, self.unit)
 
-    def pixels_of(self, id: str) -> Pixels:
+    def held_out_support(self) -> tuple[Array, Array]:
+        """`Cases.support` of the held-out samples, from cases that do not include them."""
+        return self.cases.support(self.points(self.held_out.values), self.k)
+
+    def is_unfamiliar(self, values: Array, nearest: Array) -> Mask:
+        """`nearest` is each sample's distance from its closest case."""
+        raise NotImplementedError
+
+    def values_of(self, id: str) -> Array:
         """A training or held-out sample, by the id that explanations give."""
         for samples in (self.training, self.held_out):
             if len(rows := np.flatnonzero(samples.ids == id)):
                 return np.asarray(samples.values[rows[0]])
         raise KeyError(id)
 
-    def read(self, path: str | Path) -> Seen:
-        """A picture file as the model sees it."""
-        return self.see(read_picture(Path(path)))
+    def precedents(self, values: Array, answers: Any, k: int | None = None) -> list[Precedents]:
+        return self.cases.precedents(self.points(values), answers, k or self.k)
 
-    def see(self, grey: Array) -> Seen:
-        seen = self.form.see(grey)
-        if not seen.cluttered and self.familiarity.holds_several(seen.pixels):
-            raise marks.several()
-        return seen
-
-    def pictures(self, pixels: Pixels) -> dict[str, Array]:
-        """What each flow is given for one sample."""
-        ink = Ink(pixels[None])
-        return {f.property.name: pictures_of(f.property, ink)[0] for f in self.classifier.flows_}
-
-    def explain(
+    def explanations(
         self,
-        seen: Sequence[Seen],
+        values: Array,
         names: Sequence[str],
         panel: Panel | None = None,
         k: int | None = None,
+        scores: Array | None = None,
+        shows: Mapping[str, Sequence[str]] | None = None,
     ) -> list[Explanation]:
-        panel = panel or self.classifier.panel()
-        ink = Ink(np.stack([one.pixels for one in seen]))
-        decisions = panel.decide(self.classifier.flow_scores(ink.pixels))
-        winners = self.classifier.classes_[decisions.tally.winner]
-        unfamiliar = self.familiarity.is_unfamiliar(ink.pixels)
-        votes, shapes = self._votes(ink, panel, decisions), shapes_of(ink)
+        """`shows` says, by property and sample, what a flow saw."""
+        panel = panel or self.voters.panel()
+        decisions = panel.decide(self.voters.scores(values) if scores is None else scores)
+        found = self.precedents(values, self.voters.classes[decisions.tally.winner], k)
+        nearest = np.array([precedents.neighbours[0].distance for precedents in found])
+        unfamiliar = self.is_unfamiliar(values, nearest).tolist()
+        votes = self._votes(panel, decisions, shows or {})
+        records = {
+            number: {
+                "fdr": panel.fdr(number),
+                "mistaken": commonest(panel.confusion[:, number], self.classes, but=number),
+            }
+            for number in np.unique(decisions.votes).tolist()
+        }
         explanations = []
-        for at, precedents in enumerate(self.cases.explain(ink.pixels, winners, k)):
-            candidates = self._candidates(at, panel, decisions, votes[at], precedents)
+        for at, precedents in enumerate(found):
+            candidates = self._candidates(at, decisions, votes[at], precedents, records)
             explanations.append(
                 Explanation(
                     sample=names[at],
@@ -109,38 +98,45 @@ class Model:
                     explainability=candidates[0].explainability,
                     fdr=candidates[0].fdr.value,
                     chance_right=min(round(decisions.chance_right[at].item(), 4), 0.9999),
-                    unfamiliar=seen[at].cluttered or unfamiliar[at].item(),
+                    unfamiliar=unfamiliar[at],
                     metric=panel.metric,
                     votes=votes[at],
                     candidates=candidates,
-                    shape=shapes[at],
                 )
             )
         return explanations
 
-    def _votes(self, ink: Ink, panel: Panel, decisions: Decisions) -> list[list[Vote]]:
-        votes: list[list[Vote]] = [[] for _ in range(len(ink))]
+    def _votes(
+        self, panel: Panel, decisions: Decisions, shows: Mapping[str, Sequence[str]]
+    ) -> list[list[Vote]]:
+        by_flow = []
         for column, member in enumerate(panel.members):
-            flow = self.classifier.flows_[member]
-            measure, pictures = flow.property.measure, pictures_of(flow.property, ink)
-            for cast, chosen, picture in zip(
-                votes, decisions.votes[:, column], pictures, strict=True
-            ):
-                cast.append(
-                    Vote(
-                        property=flow.property.name,
-                        vote=self.classes[chosen],
-                        effectiveness=panel.effectiveness[column, chosen].item(),
-                        explainability=flow.explainability,
-                        shows=measure(picture) if measure else "",
-                    )
+            flow, cast = self.voters.flows[member], decisions.votes[:, column].tolist()
+            name = flow.property.name
+            keys = list(zip(cast, shows.get(name) or [""] * len(cast), strict=True))
+            distinct = {
+                (chosen, words): Vote(
+                    property=name,
+                    vote=self.classes[chosen],
+                    effectiveness=panel.effectiveness[column, chosen].item(),
+                    explainability=flow.explainability,
+                    shows=words,
                 )
-        return votes
+                for chosen, words in set(keys)
+            }
+            by_flow.append([distinct[key] for key in keys])
+        return [list(votes) for votes in zip(*by_flow, strict=True)]
 
     def _candidates(
-        self, at: int, panel: Panel, decisions: Decisions, votes: list[Vote], precedents: Precedents
+        self,
+        at: int,
+        decisions: Decisions,
+        votes: list[Vote],
+        precedents: Precedents,
+        records: Mapping[int, dict[str, Any]],
     ) -> list[Candidate]:
         tally, strongest_first = decisions.tally, sorted(votes, key=lambda v: -v.effectiveness)
+        chosen = set(decisions.votes[at].tolist())
         return [
             Candidate(
                 label=(label := self.classes[number]),
@@ -149,12 +145,19 @@ class Model:
                 explainability=tally.explainability[at, number].item(),
                 correspondence=precedents.correspondence_of(label),
                 properties=[vote.property for vote in strongest_first if vote.vote == label],
-                fdr=panel.fdr(number),
-                mistaken=commonest(panel.confusion[:, number], self.classes, but=number),
+                **records[number],
             )
-            for number in tally.ranking[at]
-            if number in decisions.votes[at]
+            for number in tally.ranking[at].tolist()
+            if number in chosen
         ]
+
+    def decisive_voters(self, e: Explanation) -> list[str]:
+        """Those without which, each on its own, the answer would be another."""
+        if len(e.votes) == 1:
+            return [e.votes[0].property]
+        numbers = [self.classes.index(vote.vote) for vote in e.votes]
+        winners = self.voters.classes[self.voters.panel().winners_without_each(numbers)]
+        return [v.property for v, w in zip(e.votes, winners, strict=True) if w != e.prediction]
 
 
 def commonest(counts: Array, classes: Sequence[str], but: int) -> dict[str, int]:

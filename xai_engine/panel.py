@@ -51,9 +51,11 @@ class Panel:
     def _votes(self, scores: Array) -> Array:
         return np.asarray(scores.argmax(2)[:, self.members])
 
+    def tally(self, scores: Array) -> Tally:
+        return tally(self._votes(scores), self.effectiveness, self.explainability)
+
     def decide(self, scores: Array) -> Decisions:
-        votes = self._votes(scores)
-        counted = tally(votes, self.effectiveness, self.explainability)
+        votes, counted = self._votes(scores), self.tally(scores)
         slope, offset = self._calibration
         chance = expit(slope * self._margins(scores, counted.winner) + offset)
         # No count of held-out samples shows that an answer is certain.
@@ -74,10 +76,14 @@ class Panel:
         answered = self.confusion[:, answer]
         return Rate(count=int(answered.sum() - answered[answer]), total=int(answered.sum()))
 
-    def _margins(self, scores: Array, winner: Array) -> Array:
-        """How far the flows' pooled log-probability puts the winner ahead of its best rival."""
+    def pooled(self, scores: Array) -> Array:
+        """The flows' mean log-probability, in which the better flows count for more."""
         trust = effectiveness(self.flow_confusion).mean(1) ** 4 + 1e-9
-        pooled = np.einsum("nfc,f->nc", scores[:, self.members], trust / trust.sum())
+        return np.asarray(np.einsum("nfc,f->nc", scores[:, self.members], trust / trust.sum()))
+
+    def _margins(self, scores: Array, winner: Array) -> Array:
+        """How far the pooled log-probability puts the winner ahead of its best rival."""
+        pooled = self.pooled(scores)
         is_winner = winner[:, None] == np.arange(pooled.shape[1])
         return np.asarray(pooled[is_winner] - np.where(is_winner, -np.inf, pooled).max(1))
 

@@ -1,11 +1,20 @@
 """Labelled samples, and a data set as a training part with an optional test part."""
 
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from typing import Self
 
 import numpy as np
 
 from xai_engine.arrays import Array
+
+
+def case_numbers(values: Array) -> Array:
+    """Equal samples get one number. The numbers rise in the order of first appearance."""
+    numbers: dict[bytes, int] = {}
+    # Adding zero turns -0.0 into 0.0, so that equal rows have equal bytes.
+    digests = (blake2b((row + 0).tobytes(), digest_size=16).digest() for row in values)
+    return np.fromiter((numbers.setdefault(d, len(numbers)) for d in digests), int, len(values))
 
 
 @dataclass(frozen=True)

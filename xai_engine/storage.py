@@ -1,55 +1,60 @@
 """A model's part of a model folder: one manifest and plain arrays. Nothing in it is ever run."""
 
 import json
-from collections.abc import Sequence
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from importlib import import_module
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-import torch
 from pydantic import BaseModel
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file, save_file
 
 from xai_engine.arrays import Array
-from xai_engine.classifier import PropertyClassifier
+from xai_engine.domains import DOMAINS
 from xai_engine.errors import InputError
-from xai_engine.families import Builder, family_named
-from xai_engine.families.cnn import cnn
-from xai_engine.flows import Flow
-from xai_engine.handwriting import familiarity
-from xai_engine.handwriting.catalogue import BUILT_IN, RAW_PIXELS
-from xai_engine.handwriting.form import Form
 from xai_engine.model import Model
-from xai_engine.properties import RAW, Property
-from xai_engine.samples import Samples
+from xai_engine.properties import Property
 
 FORMAT = 1
 MANIFEST, WEIGHTS, CASES = "manifest.json", "weights.safetensors", "cases.safetensors"
 
-
-class _FlowEntry(BaseModel):
-    property: str
-    layers: int
-    width: int
-    explainability: float
+type Arrays = Mapping[str, Array]
 
 
-class _Manifest(BaseModel):
+class Manifest(BaseModel):
+    """Each domain adds fields of its own."""
+
     product: Literal["tellwhy"] = "tellwhy"
     format: int = FORMAT
-    domain: Literal["handwriting"] = "handwriting"
+    domain: str
     source: str
     classes: list[str]
-    family: str
     effectiveness: str
-    seed: int
-    epochs: float | None
     k: int
-    form: Form
-    flows: list[_FlowEntry]
-    familiarity: _FlowEntry
-    familiarity_threshold: float
+    checksums: dict[str, int] = {}
+
+    @staticmethod
+    def fields_of(model: Model) -> dict[str, Any]:
+        return {
+            "domain": model.domain,
+            "source": model.source,
+            "classes": model.classes,
+            "effectiveness": model.voters.panel().metric,
+            "k": model.k,
+        }
+
+
+@dataclass(frozen=True)
+class OwnCode:
+    """What the user names again at each opening, because a folder never brings code with it."""
+
+    properties: Sequence[Property] = ()
+    wrap: object = None
 
 
 def is_model_folder(folder: Path) -> bool:
@@ -59,52 +64,51 @@ def is_model_folder(folder: Path) -> bool:
         return False
 
 
-def _entry(flow: Flow) -> _FlowEntry:
-    return _FlowEntry.model_validate(vars(flow) | {"property": flow.property.name})
+def under(owner: str, arrays: Arrays) -> dict[str, Array]:
+    return {f"{owner}/{name}": array for name, array in arrays.items()}
+
+
+def owned_by(owner: str, arrays: Arrays) -> dict[str, Array]:
+    prefix = f"{owner}/"
+    return {k.removeprefix(prefix): array for k, array in arrays.items() if k.startswith(prefix)}
+
+
+def packed(texts: Array) -> Array:
+    """Strings as bytes, since a file of arrays holds only numbers."""
+    return np.frombuffer(json.dumps(texts.tolist()).encode(), np.uint8)
+
+
+def unpacked(array: Array) -> Array:
+    return np.array(json.loads(array.tobytes()), str)
+
+
+def _checksum(path: Path) -> int:
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(2**22), b"")
+        return reduce(lambda so_far, block: zlib.crc32(block, so_far), blocks, 0)
 
 
 def save_model(model: Model, folder: Path) -> None:
-    classifier = model.classifier
-    networks = {str(number): flow.network for number, flow in enumerate(classifier.flows_)}
-    weights = {
-        f"{owner}/{name}": tensor.contiguous().numpy()
-        for owner, network in (networks | {"familiarity": model.familiarity.flow.network}).items()
-        for name, tensor in network.state_dict().items()
-    }
-    cases = {"held_out/scores": np.ascontiguousarray(classifier.held_out_scores_)}
-    for part, samples in (("training", model.training), ("held_out", model.held_out)):
-        cases[f"{part}/pixels"] = np.ascontiguousarray(samples.values)
-        cases[f"{part}/classes"] = np.searchsorted(classifier.classes_, samples.labels)
-        cases[f"{part}/rows"] = np.array([int(id.partition(":")[2]) for id in samples.ids])
-    manifest = _Manifest(
-        source=model.source,
-        classes=model.classes,
-        family=classifier.family,
-        effectiveness=classifier.panel().metric,
-        seed=classifier.random_state,
-        epochs=classifier.epochs,
-        k=model.k,
-        form=model.form,
-        flows=[_entry(flow) for flow in classifier.flows_],
-        familiarity=_entry(model.familiarity.flow),
-        familiarity_threshold=model.familiarity.threshold,
-    )
-    (folder / WEIGHTS).write_bytes(save(weights))
-    (folder / CASES).write_bytes(save(cases))
+    manifest, *parts = import_module(f"xai_engine.{model.domain}.storage").taken_apart(model)
+    for name, arrays in zip((WEIGHTS, CASES), parts, strict=True):
+        (path := folder / name).touch()
+        mode = path.stat().st_mode
+        try:
+            save_file({key: np.asarray(array, order="C") for key, array in arrays.items()}, path)
+        except SafetensorError as error:
+            raise OSError(None, str(error)) from error
+        path.chmod(mode)  # it leaves a file that only its owner can read
+        manifest.checksums[name] = _checksum(path)
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2), "utf-8")
 
 
-def load_model(folder: str | Path, own: Sequence[Property] = ()) -> Model:
-    """`own` are the user's properties that the model was trained with, if any."""
+def load_model(folder: str | Path, own: OwnCode | None = None) -> Model:
     folder = Path(folder)
     if not (folder / MANIFEST).is_file():
         cause = f"it has no {MANIFEST}" if folder.is_dir() else "no such folder"
         raise InputError(f"{folder}: not a tellwhy model: {cause}")
     try:
-        fields = json.loads((folder / MANIFEST).read_bytes())
-        if fields["format"] > FORMAT:
-            raise InputError(f"the model has format {fields['format']}; upgrade tellwhy to open it")
-        return _assembled(_Manifest(**fields), folder, BUILT_IN | {p.name: p for p in own})
+        return _assembled(folder, own or OwnCode())
     except InputError as error:
         raise InputError(f"{folder}: {error}") from error
     except (ValueError, LookupError, TypeError, RuntimeError, OSError, SafetensorError) as error:
@@ -112,50 +116,19 @@ def load_model(folder: str | Path, own: Sequence[Property] = ()) -> Model:
         raise InputError(f"{folder}: the model is damaged ({cause}); train it again") from error
 
 
-def _assembled(manifest: _Manifest, folder: Path, known: dict[str, Property]) -> Model:
-    if missing := [flow.property for flow in manifest.flows if flow.property not in known]:
-        raise InputError(
-            f"the model uses your own property {missing[0]!r}; name its file with --own-properties"
-        )
-    weights: dict[str, dict[str, torch.Tensor]] = {}
-    for key, array in load_file(folder / WEIGHTS).items():
-        owner, _, name = key.partition("/")
-        weights.setdefault(owner, {})[name] = torch.from_numpy(array)
-    cases, classes = load_file(folder / CASES), np.array(manifest.classes)
-
-    def flow(
-        owner: str, entry: _FlowEntry, property: Property, build: Builder, outputs: int
-    ) -> Flow:
-        network = build(entry.layers, outputs, entry.width)
-        network.load_state_dict(weights[owner])
-        network.to(memory_format=torch.channels_last).eval()
-        return Flow(property, network, entry.layers, entry.width, entry.explainability)
-
-    def samples(part: str) -> Samples:
-        ids: Array = np.array([f"train:{row}" for row in cases[f"{part}/rows"].tolist()])
-        return Samples(cases[f"{part}/pixels"], classes[cases[f"{part}/classes"]], ids)
-
-    properties = [known[entry.property] for entry in manifest.flows]
-    build = family_named(manifest.family)
-    flows = [
-        flow(str(number), entry, known[entry.property], build, len(classes))
-        for number, entry in enumerate(manifest.flows)
-    ]
-    classifier = PropertyClassifier(
-        properties,
-        manifest.family,
-        manifest.effectiveness,
-        unexplainable=any(property.name == RAW for property in properties),
-        epochs=manifest.epochs,
-        random_state=manifest.seed,
-    ).restored(classes, flows, cases["held_out/scores"], cases["held_out/classes"])
-    gate = flow("familiarity", manifest.familiarity, RAW_PIXELS, cnn, len(familiarity.KINDS))
-    return Model(
-        manifest.source,
-        manifest.form,
-        classifier,
-        familiarity.Familiarity(gate, manifest.familiarity_threshold),
-        samples("training"),
-        samples("held_out"),
-        manifest.k,
+def _assembled(folder: Path, own: OwnCode) -> Model:
+    fields = json.loads((folder / MANIFEST).read_bytes())
+    if fields["format"] > FORMAT:
+        raise InputError(f"the model has format {fields['format']}; upgrade tellwhy to open it")
+    manifest = Manifest(**fields)
+    if manifest.domain not in DOMAINS:
+        raise InputError(f"the model is one of {manifest.domain!r}; upgrade tellwhy to open it")
+    for name in manifest.checksums.keys() & {WEIGHTS, CASES}:
+        if _checksum(folder / name) != manifest.checksums[name]:
+            raise ValueError(f"{name} is not as it was written")
+    model: Model = import_module(f"xai_engine.{manifest.domain}.storage").put_together(
+        fields, load_file(folder / WEIGHTS), load_file(folder / CASES), own
     )
+    if own.wrap is not None and model.votes:
+        raise InputError("this model was not built around one of yours; leave out --wrap")
+    return model

@@ -6,7 +6,10 @@ from typing import Any
 
 from assistant.llm import DEFAULT_LLM
 
-_DATA = "demo, mnist, emnist-<split>, a folder of IDX files, or a folder of <class>/<image> files"
+_DATA = (
+    "a table, a folder of labelled netlists, of <class>/<image> files or of IDX files, or demo, "
+    "demo-netlists, mnist or emnist-<split>"
+)
 
 
 def _port(text: str) -> int:
@@ -21,19 +24,20 @@ def _positive(text: str) -> float:
     return float(text)
 
 
+_COLUMNS = {"metavar": "COLUMNS", "action": "append"}
 _ARGUMENTS: dict[str, dict[str, Any]] = {
     "model": {"metavar": "MODEL", "help": "a model folder"},
     "model?": {"metavar": "MODEL", "nargs": "?", "help": "a model folder (default: the demo)"},
     "data": {"metavar": "DATA", "help": _DATA},
     "data?": {"metavar": "DATA", "nargs": "?", "help": f"{_DATA} (default: held-out samples)"},
-    "files": {"metavar": "FILE", "nargs": "+", "help": "pictures of one character each"},
+    "files": {"metavar": "FILE", "nargs": "+", "help": "pictures, tables or netlists"},
     "questions": {"metavar": "QUESTION", "nargs": "*", "help": "default: read standard input"},
     "--out": {"required": True, "metavar": "FOLDER", "help": "the folder to write"},
-    "--family": {"choices": ["mlp", "svm", "cnn", "resnet50"], "default": "cnn", "type": str.lower},
+    "--family": {"choices": ["mlp", "svm", "cnn", "resnet50"], "type": str.lower},
     "--properties": {
         "default": "all",
         "metavar": "classic|all",
-        "help": "or property names, with commas between them (default: all)",
+        "help": "or names, with commas between them; for a table, NAME=COLUMN+COLUMN,...",
     },
     "--no-unexplainable": {"action": "store_true", "help": "leave out the raw flow"},
     "--effectiveness": {
@@ -41,13 +45,21 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
         "help": "what weights the votes, such as E_PARS or F1",
     },
     "--own-properties": {"metavar": "FILE", "help": "run this Python file for its PROPERTIES"},
+    "--target": {"metavar": "COLUMN", "help": "the column of a table that holds the class"},
+    "--id": {"metavar": "COLUMN", "help": "the column that names the rows"},
+    "--ignore": _COLUMNS | {"help": "columns to leave out"},
+    "--fixed": _COLUMNS | {"help": "columns that a counterfactual must not change"},
+    "--held-out": {"metavar": "FILE", "help": "labelled rows to measure the error rates on"},
+    "--wrap": {"metavar": "FILE", "help": "your own trained model; loading it can run code"},
+    "--liberty": {"metavar": "FILE", "help": "the Liberty file that defines a netlist's cells"},
+    "--export": {"metavar": "FILE", "help": "write the results as CSV (or, for netlists, JSON)"},
     "--epochs": {"type": _positive, "help": "passes over the data (default: by its size)"},
     "--seed": {"type": int, "default": 0, "choices": range(2**31), "metavar": "SEED"},
     "--sample": {
         "metavar": "FILE",
         "action": "append",
         "default": [],
-        "help": "a picture to discuss",
+        "help": "a picture, table or netlist to discuss",
     },
     "--llm": {
         "default": DEFAULT_LLM,
@@ -64,20 +76,21 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--no-browser": {"action": "store_true", "help": "do not open the page in a browser"},
     "--json": {"action": "store_true", "help": "print one JSON object per line"},
 }
-_OPENING = "--effectiveness --own-properties"
+_OPENING = "--effectiveness --own-properties --wrap --liberty"
 _COMMANDS = {
     "train": (
         "train a model",
-        f"data --out --family --properties --no-unexplainable {_OPENING} --epochs --seed --json",
+        "data --out --target --id --ignore --fixed --held-out --family --properties "
+        f"--no-unexplainable {_OPENING} --epochs --seed --json",
     ),
-    "explain": ("classify pictures and give the rationale", f"model files {_OPENING} --json"),
+    "explain": ("classify and give the rationale", f"model files --export {_OPENING} --json"),
     "ask": (
         "hold a conversation in the terminal",
         f"model questions --sample --llm --wording --report {_OPENING} --json",
     ),
     "evaluate": ("score a model", f"model data? {_OPENING} --json"),
     "chat": ("open the web page", f"model? --port --llm --wording --no-browser {_OPENING} --json"),
-    "corrections": ("export corrections as training data", "model --out --own-properties --json"),
+    "corrections": ("export corrections as training data", f"model --out {_OPENING} --json"),
 }
 
 

@@ -11,14 +11,17 @@ from rich.live import Live
 from rich.text import Text
 
 from assistant.answers import Answer
+from assistant.cli.opening import assistant_for
 from assistant.cli.output import complain, json_line, note, printable, result
 from assistant.loading import Assistant
 from assistant.views import terminal
 from knowledgebase import Picture
-from xai_engine.errors import InputError, naming
+from xai_engine.errors import InputError
 
 _COMMANDS = (
-    "/open FILE brings in a picture, /new starts over, /save FILE writes a report, /quit ends."
+    "/open FILE brings in a file, /new starts over, /save FILE writes a report, /export FILE "
+    "writes "
+    "the predictions or findings, /quit ends."
 )
 
 
@@ -44,7 +47,6 @@ class _Talk:
         self._assistant, self._as_json = assistant, as_json
         self._console = Console(width=min(Console().width, 100)) if live else None
         self.conversation, self.failed, self._mode = assistant.conversation(), False, ""
-        self.say_mode()
 
     def say_mode(self) -> None:
         if self._mode != (mode := self._assistant.llm.mode):
@@ -59,6 +61,8 @@ class _Talk:
                 note(_COMMANDS)
             elif name == "/open":
                 self.open(_path(argument))
+            elif name == "/export":
+                self.export(_path(argument))
             else:
                 self.save(_path(argument))
         except InputError as error:
@@ -68,7 +72,8 @@ class _Talk:
     def open(self, path: str | Path) -> None:
         sample = self.conversation.open(path)
         if self._console:
-            self._console.print(terminal.drawn([Picture("what I saw", sample.seen.pixels)]))
+            if seen := getattr(sample, "seen", None):
+                self._console.print(terminal.drawn([Picture("what I saw", seen.pixels)]))
             self._show(iter([self.conversation.introduce()]))
 
     def save(self, path: Path) -> None:
@@ -76,6 +81,20 @@ class _Talk:
             if path.is_file() and path.suffix.lower() not in {".html", ".htm"}:
                 raise InputError(f"{path}: exists and is not an HTML file; choose another name")
             path.write_text(self.conversation.report(), "utf-8")
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from error
+
+    def export(self, path: Path) -> None:
+        offered = self._assistant.talk.exports(self.conversation.state)
+        writers = {Path(name).suffix: write for name, write in offered.items()}
+        if not writers:
+            raise InputError("there is nothing to export")
+        if path.suffix.lower() not in writers:
+            raise InputError(f"{path}: the name must end in {' or '.join(writers)}")
+        if path.exists():
+            raise InputError(f"{path}: exists; choose another name")
+        try:
+            writers[path.suffix.lower()](path)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from error
 
@@ -90,6 +109,8 @@ class _Talk:
                     live.update(Text(printable(answer.text)), refresh=True)
             if answer.pictures:
                 self._console.print(terminal.drawn(answer.pictures[:6]))
+            for exhibit in answer.exhibits:
+                self._console.print(Text(terminal.exhibit(exhibit)), no_wrap=True)
             self._console.print(Text(printable("  ·  ".join(answer.next_questions)), "dim"))
         else:
             *_, answer = growing
@@ -103,32 +124,23 @@ class _Talk:
 
 def run(options: Namespace) -> int:
     typing = not options.questions and sys.stdin.isatty()
-    assistant = Assistant.load(
-        options.model,
-        options.llm,
-        options.wording,
-        options.own_properties,
-        options.effectiveness,
-        wait=False,
-    )
-    if not typing:
-        # A bad file is named before the wait for the language model.
-        for path in options.sample:
-            with naming(path):
-                assistant.kb.model.read(path)
-        assistant.llm.wait()
+    assistant = assistant_for(options.model, options)
     talk = _Talk(assistant, options.json, live=typing and sys.stdout.isatty() and not options.json)
+    # First, so that a bad file is named before the wait for the language model.
+    for path in options.sample:
+        talk.open(path)
+    if not typing:
+        assistant.llm.wait()
+    talk.say_mode()
     if typing:
         note(_COMMANDS)
     elif isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
-    for path in options.sample:
-        talk.open(path)
     for line in options.questions or (_typed() if typing else filter(str.strip, sys.stdin)):
         name, _, argument = line.strip().partition(" ")
         if name.lower() in {"/quit", "/exit"}:
             break
-        if name.lower() in {"/new", "/open", "/save", "/help"}:
+        if name.lower() in {"/new", "/open", "/save", "/export", "/help"}:
             talk.command(name.lower(), argument.strip())
         elif name or not typing:
             talk.ask(line.rstrip("\r\n"))

@@ -7,14 +7,11 @@ from threading import Event
 
 from filelock import FileLock
 
+from assistant.cli.opening import assistant_for
 from assistant.cli.output import json_line, note, result
-from assistant.folders import staged, write_folder
-from assistant.loading import Assistant
 from assistant.page.server import serving
+from assistant.training import train
 from xai_engine.cache import cache_folder
-from xai_engine.classifier import PropertyClassifier
-from xai_engine.handwriting.datasets import load_dataset
-from xai_engine.model import Model
 from xai_engine.storage import is_model_folder
 
 
@@ -23,22 +20,12 @@ def demo_folder() -> Path:
     with FileLock(cache_folder() / "demo.lock"):
         if not is_model_folder(folder):
             note(f"Building the demo model in {folder}. This takes a few minutes, once.")
-            with staged(folder) as fresh:
-                write_folder(
-                    Model.train(load_dataset("demo"), PropertyClassifier(verbose=True)), fresh
-                )
+            train("demo", folder, verbose=True)
     return folder
 
 
 def run(options: Namespace) -> int:
-    assistant = Assistant.load(
-        options.model or demo_folder(),
-        options.llm,
-        options.wording,
-        options.own_properties,
-        options.effectiveness,
-        wait=False,
-    )
+    assistant = assistant_for(options.model or demo_folder(), options)
     note(assistant.llm.mode)
     with serving(assistant, options.port) as address, suppress(KeyboardInterrupt):
         if options.json:

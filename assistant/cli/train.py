@@ -1,36 +1,23 @@
 from argparse import Namespace
+from dataclasses import fields
 
-from assistant.cli.output import complain, json_line, result
-from assistant.folders import staged, write_folder
-from knowledgebase.wording import percent
-from xai_engine.classifier import PropertyClassifier
-from xai_engine.effectiveness import DEFAULT_METRIC, metric_named
-from xai_engine.errors import naming
-from xai_engine.handwriting.catalogue import chosen_properties, own_properties
-from xai_engine.handwriting.datasets import load_dataset
-from xai_engine.model import Model
+from assistant.cli.output import complain, json_line, note, result
+from assistant.domains.work import Training
+from assistant.training import train
+from knowledgebase.knowledge import knowledge_of
+from knowledgebase.wording import amount, percent
 
 
 def run(options: Namespace) -> int:
-    named = [name.strip().lower() for name in options.properties.split(",")]
-    wanted = [*named, *own_properties(options.own_properties)]
-    classifier = PropertyClassifier(
-        chosen_properties(wanted, with_raw=False),
-        options.family,
-        metric_named(options.effectiveness or DEFAULT_METRIC),
-        unexplainable=not options.no_unexplainable,
-        epochs=options.epochs,
-        random_state=options.seed,
-        verbose=True,
-    )
-    with staged(options.out) as folder:
-        data = load_dataset(options.data)
-        for line in data.skipped:
-            complain(f"left out {line}")
-        with naming(options.data):
-            model = Model.train(data, classifier)
-        write_folder(model, folder)
-    right = classifier.panel().accuracy
+    given = {f.name: getattr(options, f.name, None) for f in fields(Training)}
+    given |= {"verbose": True, "unexplainable": not options.no_unexplainable}
+    trained = train(options.data, options.out, **{k: v for k, v in given.items() if v is not None})
+    for line in trained.skipped:
+        complain(f"left out {line}")
+    for line in trained.notes:
+        note(line)
+    model = trained.model
+    right, samples = model.voters.panel().accuracy, knowledge_of(model).words.samples
     if options.json:
         json_line(
             {
@@ -39,13 +26,18 @@ def run(options: Namespace) -> int:
                 "training": len(model.training),
                 "held_out": right.total,
                 "accuracy": right.value,
-                "skipped": data.skipped,
+                "skipped": trained.skipped,
+                "notes": trained.notes,
             }
         )
-    else:
-        result(
-            f"{options.out}: {len(classifier.flows_)} flows trained on {len(model.training):,} "
-            f"samples in {len(model.classes)} classes; {right.count:,} of {right.total:,} held-out "
-            f"samples right ({percent(right.count / right.total, fine=True)})."
-        )
+        return 0
+    built = f"{amount(len(model.voters.flows), 'flow')} trained on"
+    record = "its error rates are not known"
+    if right.value is not None:
+        figure = percent(right.value, fine=True)
+        record = f"{right.count:,} of {right.total:,} held-out {samples} right ({figure})"
+    result(
+        f"{options.out}: {built if model.votes else 'your model, with'} {len(model.training):,} "
+        f"{samples} in {len(model.classes)} classes; {record}."
+    )
     return 0

@@ -35,7 +35,7 @@ def checked(reply: str, facts: Sequence[Fact], checker: Checker) -> Iterator[Fac
                 "+".join(source.id for source in sources),
                 " ".join(sentences[group]),
                 values={"checked_against": texts},
-                pictures=tuple(picture for source in sources for picture in source.pictures),
+                exhibits=tuple(shown for source in sources for shown in source.exhibits),
             )
         else:
             yield fact

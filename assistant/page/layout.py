@@ -11,9 +11,9 @@ from typing import Any
 import gradio as gr
 from PIL import Image
 
+from assistant.domains.talk import State
 from assistant.loading import Assistant
 from assistant.page.visit import Visit
-from assistant.suggestions import next_questions
 from assistant.views import html
 from assistant.views.pictures import image_of
 from knowledgebase.wording import name
@@ -21,9 +21,6 @@ from xai_engine.evaluation import Evaluation, evaluate
 from xai_engine.handwriting.form import Seen
 
 _MOST_FILES, _MOST_EXAMPLES, _ZOOM = 20, 10, 4
-_WELCOME = (
-    "Attach a picture of one handwritten character, draw one, or click an example. Then ask why."
-)
 _PAD = (
     '<div class="pad"><canvas width="300" height="300" aria-label="Drawing pad"></canvas><div>'
     '<button class="read">Read my drawing</button><button class="wipe">Clear</button></div></div>'
@@ -58,7 +55,7 @@ class Page:
             self._chat = gr.Chatbot(
                 show_label=False,
                 height="60vh",
-                placeholder=_WELCOME,
+                placeholder=self._assistant.talk.welcome,
                 buttons=[],
                 latex_delimiters=[],
                 feedback_options=None,
@@ -67,7 +64,8 @@ class Page:
             )
             with gr.Row(elem_id="offers"):
                 self._offers = [
-                    gr.Button(q, size="sm", min_width=80) for q in next_questions(None, ())
+                    gr.Button(q, size="sm", min_width=80)
+                    for q in self._assistant.talk.next_questions(State())
                 ]
             self._box = gr.MultimodalTextbox(
                 placeholder="Ask a question, or attach a picture",
@@ -91,9 +89,9 @@ class Page:
                     min_width=290,
                     elem_id="pad",
                 )
-                pictures = [image_of(self._model.pixels_of(id), _ZOOM) for id in self._examples]
+                pictures = [image_of(self._model.values_of(id), _ZOOM) for id in self._examples]
                 self._gallery = _gallery(pictures, "examples")
-            self._panel = gr.HTML(html.panel(self._model, None), elem_id="panel")
+            self._panel = gr.HTML(self._assistant.talk.panel(State()), elem_id="panel")
 
     def _evaluation_tab(self) -> None:
         with gr.Tab("Evaluation", id="evaluation") as self._scoring:
@@ -155,22 +153,22 @@ class Page:
         for button, offer in zip(self._offers, [*visit.offers, "What can I ask?"], strict=False):
             view[button] = offer
         if panel:
-            view[self._panel] = html.panel(self._model, visit.conversation.sample)
+            view[self._panel] = self._assistant.talk.panel(visit.conversation.state)
         return view
 
     def _showing(self, handler: Callable[..., Steps], also: dict[Any, Any]) -> Callable[..., Any]:
         @wraps(handler)
         def run(visit: Visit | None, *inputs: Any) -> Iterator[dict[Any, Any]]:
-            visit = visit or Visit(self._assistant.conversation())
-            on_show, once = visit.conversation.sample, also
+            visit = visit or Visit(self._assistant.conversation(), self._assistant.talk)
+            on_show, once = visit.conversation.state.sample, also
             for _ in handler(visit, *inputs):
-                yield self._view(visit, visit.conversation.sample is not on_show) | once
-                on_show, once = visit.conversation.sample, {}
+                yield self._view(visit, visit.conversation.state.sample is not on_show) | once
+                on_show, once = visit.conversation.state.sample, {}
 
         return run
 
     def _started_over(self) -> dict[Any, Any]:
-        return self._view(Visit(self._assistant.conversation()), panel=True)
+        return self._view(Visit(self._assistant.conversation(), self._assistant.talk), panel=True)
 
     def _watch_loading(self) -> tuple[str, gr.Timer]:
         llm = self._assistant.llm
@@ -202,7 +200,8 @@ class Page:
     def _open_held_out(self, visit: Visit, id: str) -> Steps:
         held_out = self._model.held_out
         caption = f"a held-out sample, labelled {name(held_out.labels[held_out.ids == id][0])}"
-        visit.bring(partial(visit.conversation.show, Seen(self._model.pixels_of(id)), caption))
+        sample = self._assistant.talk.sample_of(Seen(self._model.values_of(id)), caption)
+        visit.bring(partial(visit.conversation.show, sample))
         yield
 
     def _open_example(self, visit: Visit, event: gr.SelectData) -> Steps:
@@ -214,10 +213,14 @@ class Page:
     def _score(self) -> tuple[list[tuple[Image.Image, str]], str, Any]:
         scored = self._evaluation()
         pictures = [
-            (image_of(self._model.pixels_of(m.id), _ZOOM), f"{m.label} as {m.prediction}")
+            (image_of(self._model.values_of(m.id), _ZOOM), f"{m.label} as {m.prediction}")
             for m in scored.worst_mistakes
         ]
-        return pictures, html.evaluation(scored), gr.update(selected="evaluation")
+        return (
+            pictures,
+            html.evaluation(scored, self._assistant.kb.words),
+            gr.update(selected="evaluation"),
+        )
 
     def _write_report(self, visit: Visit | None) -> str:
         conversation = visit.conversation if visit else self._assistant.conversation()

@@ -1,12 +1,12 @@
 """One browser's conversation, as the messages that the page shows."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from assistant.answers import Answer
 from assistant.conversation import Conversation, shortened
-from assistant.suggestions import next_questions
+from assistant.domains.talk import Talk, Upload
 from assistant.views import html
-from knowledgebase import Sample
 from xai_engine.errors import InputError
 
 _MOST_SHOWN = 60
@@ -14,9 +14,9 @@ _EARLIER = "Earlier messages are in the report, which you can save below."
 
 
 class Visit:
-    def __init__(self, conversation: Conversation) -> None:
-        self.conversation = conversation
-        self.offers = next_questions(None, ())
+    def __init__(self, conversation: Conversation, talk: Talk[Any]) -> None:
+        self.conversation, self._talk = conversation, talk
+        self.offers = talk.next_questions(conversation.state)
         self._messages: list[dict[str, str]] = []
 
     @property
@@ -38,10 +38,10 @@ class Visit:
     def refuse(self, cause: str) -> None:
         self._add("assistant", html.problem(cause))
 
-    def bring(self, opening: Callable[[], Sample], introduce: bool = True) -> bool:
+    def bring(self, opening: Callable[[], Upload], introduce: bool = True) -> bool:
         """Says whether the picture could be read."""
         try:
-            self._add("user", html.upload(opening()))
+            self._add("user", self._talk.thumbnail(opening()))
         except InputError as error:
             self.refuse(str(error))
             return False

@@ -1,5 +1,6 @@
 """What goes into understanding a message, and what comes out."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
@@ -23,6 +24,8 @@ class Setting:
     """The sample under discussion, counted from 1, when it is not the newest."""
     previous: tuple[Query, ...] = ()
     """The last real questions, which a follow-up builds on."""
+    ids: Container[str] = ()
+    """Those of the rows or gates in the files that were brought in."""
 
     def prediction(self, sample: int | None) -> str | None:
         number = len(self.predictions) if sample is None else sample

@@ -20,8 +20,8 @@ class Vocabulary:
 
     @classmethod
     def of(cls, model: Model) -> Self:
-        classifier = model.classifier
-        return cls(model.classes, [flow.property for flow in classifier.flows_], classifier.opaque_)
+        voters = model.voters
+        return cls(model.classes, [flow.property for flow in voters.flows], voters.opaque)
 
     @cached_property
     def voters(self) -> list[str]:

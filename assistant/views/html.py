@@ -9,9 +9,9 @@ from markupsafe import Markup
 
 from assistant.answers import Answer
 from assistant.views import pictures, tables
-from knowledgebase import Sample, wording
+from knowledgebase import wording
+from knowledgebase.wording import Words
 from xai_engine.evaluation import Evaluation
-from xai_engine.model import Model
 
 STYLE = (files("assistant.views") / "templates/style.css").read_text("utf-8")
 
@@ -36,42 +36,39 @@ _templates.filters.update(
     percent=wording.percent,
     voter=wording.voter,
     name=wording.name,
+    kind=lambda exhibit: type(exhibit).__name__,
+    drawn=lambda svg: Markup(pictures.svg_url(svg)),
     shown=lambda pixels: Markup(pictures.data_url(pictures.image_of(pixels))),
     over=lambda layers, pixels: Markup(pictures.data_url(pictures.layers_over(layers, pixels))),
 )
 _templates.globals.update(matrix=tables.matrix)
 
 
-def _part(name: str, *values: object) -> str:
+def part(template: str, macro: str, *values: object) -> str:
     # On one line, because Markdown ends a block of HTML at an empty line.
-    return " ".join(getattr(_templates.get_template("parts.html").module, name)(*values).split())
+    module = _templates.get_template(f"{template}.html").module
+    return " ".join(getattr(module, macro)(*values).split())
 
 
 def text(words: str) -> str:
-    return _part("text", words)
+    return part("parts", "text", words)
 
 
 def problem(words: str) -> str:
-    return _part("problem", words)
-
-
-def upload(sample: Sample) -> str:
-    return _part("upload", sample)
+    return part("parts", "problem", words)
 
 
 def answer(turn: Answer) -> str:
-    return _part("answer", turn)
+    return part("parts", "answer", turn)
 
 
-def panel(model: Model, sample: Sample | None) -> str:
-    return _part("panel", model, sample) if sample else _part("no_sample")
+def evaluation(scored: Evaluation, words: Words) -> str:
+    summary, sections = tables.summary(scored), tables.evaluation_tables(scored, words)
+    return part("parts", "evaluation", summary, sections, bool(scored.flows))
 
 
-def evaluation(scored: Evaluation) -> str:
-    return _part("evaluation", tables.summary(scored), tables.evaluation_tables(scored))
-
-
-def report(model: Model, turns: Sequence[Answer | Sample]) -> str:
+def report(source: str, turns: Sequence[Answer | tuple[str, str]]) -> str:
+    """An upload is given as its name and its panel."""
+    entries = [(None, t) if isinstance(t, Answer) else (t[0], Markup(t[1])) for t in turns]
     template = _templates.get_template("report.html")
-    entries = [(isinstance(turn, Sample), turn) for turn in turns]
-    return template.render(model=model, turns=entries, style=Markup(STYLE))
+    return template.render(source=source, turns=entries, style=Markup(STYLE))

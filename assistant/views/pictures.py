@@ -30,3 +30,7 @@ def layers_over(layers: Array, pixels: Array) -> Image.Image:
 def data_url(image: Image.Image) -> str:
     image.save(buffer := io.BytesIO(), "PNG")
     return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+def svg_url(svg: str) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode(errors='replace')).decode()}"

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from knowledgebase.wording import percent, voter
+from knowledgebase.wording import CHARACTERS, Words, percent
 from xai_engine.evaluation import Evaluation
 from xai_engine.explanation import Explanation
 
@@ -11,7 +11,7 @@ def _share(value: float | None) -> str:
     return "not known" if value is None else percent(value, fine=True)
 
 
-def matrix(e: Explanation) -> pd.DataFrame:
+def matrix(e: Explanation, w: Words = CHARACTERS) -> pd.DataFrame:
     """The explainability matrix: each flow's vote, under the totals of the class it chose."""
     rows = []
     for candidate in e.candidates:
@@ -21,8 +21,8 @@ def matrix(e: Explanation) -> pd.DataFrame:
         ]
         for vote in sorted(e.votes, key=lambda vote: -vote.effectiveness):
             if vote.vote == candidate.label:
-                own = [f"{vote.effectiveness:.3f}", f"{vote.explainability:g}"]
-                rows.append([voter(vote.property), vote.vote, *own, *totals])
+                own = [f"{vote.effectiveness:.3f}", f"{round(vote.explainability, 2):g}"]
+                rows.append([w.voter(vote.property), vote.vote, *own, *totals])
                 totals = [""] * len(totals)
     return pd.DataFrame(rows, columns=["flow", "vote", e.metric, "X", "WE", "confidence", "Ex"])
 
@@ -30,16 +30,22 @@ def matrix(e: Explanation) -> pd.DataFrame:
 def summary(scored: Evaluation) -> dict[str, str]:
     low, high = map(_share, scored.accuracy_interval or (None, None))
     caught = scored.errors_among_least_sure
-    return {
-        "samples": f"{scored.samples:,}",
-        "accuracy": f"{scored.accuracy:.2%} (95% interval {low} to {high})",
+    of_the_vote = {
         "explainable flows alone": _figure(scored.accuracy_explainable_only),
         "raw flow alone": _figure(scored.accuracy_unexplainable_only),
         "mean explainability": _share(scored.explainability),
+    }
+    of_the_chance = {
+        "calibration error of the chance of being right": _figure(scored.calibration_error),
+        "errors among the least sure 2%": f"{caught.count} of {caught.total}",
+    }
+    return {
+        "samples": f"{scored.samples:,}",
+        "accuracy": f"{scored.accuracy:.2%} (95% interval {low} to {high})",
+        **(of_the_vote if scored.flows else {}),
         "mean correspondence": _share(scored.correspondence),
         "imbalance ratio of the training data": f"{scored.imbalance_ratio:.2f}",
-        "calibration error of the chance of being right": f"{scored.calibration_error:.2%}",
-        "errors among the least sure 2%": f"{caught.count} of {caught.total}",
+        **(of_the_chance if scored.calibration else {}),
         "marked unfamiliar": _share(scored.unfamiliar),
     } | (
         {"trained on, which flatters every figure": f"{scored.trained_on:,} of the samples"}
@@ -67,12 +73,12 @@ def by_class(scored: Evaluation) -> pd.DataFrame:
     )
 
 
-def by_flow(scored: Evaluation) -> pd.DataFrame:
+def by_flow(scored: Evaluation, w: Words) -> pd.DataFrame:
     """Each flow's effectiveness for each class."""
     rows = [
         [
-            voter(flow.property),
-            f"{flow.explainability:g}",
+            w.voter(flow.property),
+            f"{round(flow.explainability, 2):g}",
             _share(flow.accuracy),
             *(f"{figure:.2f}" for figure in flow.effectiveness.values()),
         ]
@@ -107,18 +113,19 @@ def worst_mistakes(scored: Evaluation) -> pd.DataFrame:
         {
             "sample": mistake.id,
             "true class": mistake.label,
-            "read as": mistake.prediction,
+            "answer": mistake.prediction,
             "share of the vote": _share(mistake.confidence),
             "chance of being right": _share(mistake.chance_right),
         }
         for mistake in scored.worst_mistakes
-    )
+    ).drop(columns=[] if scored.flows else "share of the vote", errors="ignore")
 
 
-def evaluation_tables(scored: Evaluation) -> dict[str, pd.DataFrame]:
-    return {
+def evaluation_tables(scored: Evaluation, w: Words) -> dict[str, pd.DataFrame]:
+    every = {
         "Confusion matrix (answers in columns)": confusion(scored),
         "By class": by_class(scored),
-        f"Effectiveness of each flow by class ({scored.metric})": by_flow(scored),
+        f"Effectiveness of each flow by class ({scored.metric})": by_flow(scored, w),
         "Calibration": calibration(scored),
     }
+    return {title: table for title, table in every.items() if len(table)}

@@ -9,12 +9,13 @@ import pandas as pd
 from rich.columns import Columns
 from rich.text import Text
 
+from assistant.cli.output import printable
 from assistant.views import tables
-from knowledgebase import Picture, evidence_facts, vote_facts
-from knowledgebase.wording import capitalised, listed, name, percent, tallied, voter, with_interval
+from knowledgebase import Exhibit, Fact, Knowledgebase, Picture, precedent_facts, vote_facts
+from knowledgebase.facts import Bars, Sheet
+from knowledgebase.wording import Words, capitalised, listed, percent, with_interval
 from xai_engine.evaluation import Evaluation
 from xai_engine.explanation import Candidate, Explanation
-from xai_engine.handwriting.ink import INK_LEVEL
 
 
 def _wrapped(text: str) -> str:
@@ -26,51 +27,71 @@ def _table(table: pd.DataFrame) -> str:
     return textwrap.indent(re.sub(r" +$", "", table.to_string(index=False), flags=re.M), "  ")
 
 
-def _candidate(candidate: Candidate, place: str) -> str:
-    fdr, it = candidate.fdr, name(candidate.label)
-    record = f"False discovery rate: not known; {it} was never the answer on held-out samples."
+def _candidate(candidate: Candidate, place: str, w: Words) -> str:
+    fdr, it = candidate.fdr, w.name(candidate.label)
+    record = f"False discovery rate: not known; {it} was never the answer on held-out {w.samples}."
     if fdr.total:
         record = (
             f"False discovery rate: {fdr.count} of {fdr.total:,} held-out answers, "
             f"{with_interval(fdr)}."
         )
     lines = [
-        f"Voted for by {listed(map(voter, candidate.properties))}.",
+        f"Voted for by {listed(map(w.voter, candidate.properties))}.",
         f"Explainability {percent(candidate.explainability, fine=True)}; "
         f"correspondence {percent(candidate.correspondence, fine=True)}.",
         record,
     ]
     if candidate.mistaken:
-        lines.append(f"When that answer was wrong, it was really {tallied(candidate.mistaken)}.")
+        lines.append(f"When that answer was wrong, it was really {w.tallied(candidate.mistaken)}.")
     share = percent(candidate.confidence, fine=True)
     heading = f"{place}: {capitalised(it)}, with a confidence (share of the vote) of {share}"
     return "\n".join([heading, *map(_wrapped, lines)])
 
 
-def rationale(e: Explanation) -> str:
+def rationale(kb: Knowledgebase, e: Explanation, reading: Fact) -> str:
     """The winner and each alternative, then the explainability matrix."""
     opening = (
-        vote_facts.unfamiliar(e),
-        vote_facts.reading(e),
-        vote_facts.chance(e),
-        evidence_facts.disagreement(e),
+        vote_facts.unfamiliar(e, w := kb.words),
+        reading,
+        vote_facts.chance(e, w),
+        precedent_facts.disagreement(kb, e),
     )
     return "\n\n".join(
         [
-            f"{e.sample}\n{_wrapped(' '.join(fact.text for fact in opening if fact))}",
+            f"{printable(e.sample)}\n{_wrapped(' '.join(fact.text for fact in opening if fact))}",
             *(
-                _candidate(c, "Alternative" if at else "Winner")
+                _candidate(c, "Alternative" if at else "Winner", w)
                 for at, c in enumerate(e.candidates)
             ),
-            f"Explainability matrix\n{_table(tables.matrix(e))}\n",
+            f"Explainability matrix\n{_table(tables.matrix(e, w))}\n",
         ]
     )
 
 
-def evaluation(scored: Evaluation) -> str:
+def exhibit(shown: Exhibit) -> str:
+    """A table or chart in characters. A drawing needs the page or a report."""
+    if isinstance(shown, Sheet):
+        frame = pd.DataFrame(shown.rows, columns=shown.header)
+    elif isinstance(shown, Bars):
+        longest = max(abs(length) for _, length, _ in shown.bars) or 1
+        frame = pd.DataFrame(
+            [
+                (name, figure, f"{'█' * round(20 * abs(n) / longest):<20}")
+                for name, n, figure in shown.bars
+            ],
+            columns=["", "", ""],
+        )
+    else:
+        return ""
+    return f"{printable(shown.caption)}\n{_table(frame.map(printable))}"
+
+
+def evaluation(scored: Evaluation, w: Words) -> str:
     summary = tables.summary(scored)
     width = max(map(len, summary))
-    sections = tables.evaluation_tables(scored) | {"Worst mistakes": tables.worst_mistakes(scored)}
+    sections = tables.evaluation_tables(scored, w) | {
+        "Worst mistakes": tables.worst_mistakes(scored)
+    }
     return "\n\n".join(
         [
             "\n".join(f"{key:<{width}}  {value}" for key, value in summary.items()),
@@ -81,6 +102,8 @@ def evaluation(scored: Evaluation) -> str:
 
 def drawn(pictures: Sequence[Picture]) -> Columns:
     """Each picture in Braille dots, two by four pixels to a character, over its caption."""
+    from xai_engine.handwriting.ink import INK_LEVEL
+
     dots = ((1, 8), (2, 16), (4, 32), (64, 128))
     cells = []
     for picture in pictures:

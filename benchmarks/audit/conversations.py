@@ -43,7 +43,9 @@ def turns(assistant: Assistant, seed: int = 0) -> Iterator[Turn]:
             kind = "no picture"
             if stage:
                 kind, pixels = next(pictures)
-                explanation = conversation.show(Seen(pixels), kind).explanation
+                explanation = conversation.show(
+                    assistant.talk.sample_of(Seen(pixels), kind)
+                ).explanation
                 subjects.append(Subject(record, pixels, explanation))
             for template in script.stage(len(subjects)):
                 message = template.format_map(_words(record, subjects, random))

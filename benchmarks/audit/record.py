@@ -15,14 +15,14 @@ from xai_engine.model import Model
 
 class Record:
     def __init__(self, model: Model) -> None:
-        classifier = model.classifier
+        voters = model.voters
         self.model, self.training = model, Training(model.training)
-        self.classes, self.metric = model.classes, classifier.effectiveness
-        self.explainability = {f.property.name: f.explainability for f in classifier.flows_}
+        self.classes, self.metric = model.classes, voters.metric
+        self.explainability = {f.property.name: f.explainability for f in voters.flows}
         self.voters = tuple(self.explainability)
         labels = np.array(self.classes)
-        self.truth = labels[classifier.held_out_truth_]
-        votes = labels[classifier.held_out_scores_.argmax(2)]
+        self.truth = labels[voters.held_out_truth]
+        votes = labels[voters.held_out_scores.argmax(2)]
         self.votes = dict(zip(self.voters, votes.T, strict=True))
         self._choices = [dict(zip(self.voters, row, strict=True)) for row in votes.tolist()]
         self._metrics = {(v, c): self._measured(v, c) for v in self.voters for c in self.classes}
@@ -92,7 +92,7 @@ class Record:
     def chances(self) -> Array:
         """The chance of being right that each held-out answer is given, by Platt scaling."""
         trust = np.array(list(self.effectiveness(None, "E_PARS").values())) ** 4 + TINY
-        pooled = np.average(self.model.classifier.held_out_scores_, axis=1, weights=trust)
+        pooled = np.average(self.model.voters.held_out_scores, axis=1, weights=trust)
         won = self.answers[:, None] == np.array(self.classes)
         margins = pooled[won] - np.where(won, -np.inf, pooled).max(1)
 

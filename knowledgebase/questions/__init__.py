@@ -1,47 +1,44 @@
-"""One answerer for each intent. A new kind of question is one function and one line here."""
+"""Answering queries. Each domain lists its answerers, and takes from here those that all share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
-from knowledgebase import vote_facts
-from knowledgebase.facts import Finding
+from knowledgebase import model_facts
+from knowledgebase.facts import Fact, Finding
 from knowledgebase.queries import Intent, Query
-from knowledgebase.questions import changes, decision, dispute, model, precedents, talk
-from knowledgebase.questions.context import Context, NoSampleError
-
-_ANSWERERS: dict[Intent, Callable[[Context, Query], Finding]] = {
-    Intent.PREDICT: decision.predict,
-    Intent.CONFIDENCE: decision.confidence,
-    Intent.WHY: decision.why,
-    Intent.WHY_NOT: decision.why_not,
-    Intent.WHAT_IF: changes.what_if,
-    Intent.HOW_TO_CHANGE: changes.how_to_change,
-    Intent.SIMILAR: precedents.similar,
-    Intent.IMPORTANCE: model.importance,
-    Intent.MISTAKES: model.mistakes,
-    Intent.PERFORMANCE: model.performance,
-    Intent.DATA: model.data,
-    Intent.ABOUT: talk.about,
-    Intent.DISPUTE: dispute.dispute,
-    Intent.CHITCHAT: talk.chitchat,
-    Intent.UNSUPPORTED: talk.unsupported,
-}
+from knowledgebase.store import Knowledgebase
 
 
-def look_up(context: Context, query: Query) -> Finding:
-    """The facts that answer a query."""
-    for label in (query.label, query.other_label):
-        if label is not None and label not in context.kb.sizes:
-            return talk.unknown_class(context, label)
+@dataclass
+class Context[Upload]:
+    """What one query is answered from."""
+
+    kb: Knowledgebase
+    samples: Sequence[Upload] = ()
+    """What was brought into the conversation, the newest last."""
+    retrieved: Sequence[Fact] = ()
+    """What the vector store found for an open question."""
+    turns_between_samples: bool = False
+    history: Sequence[Query] = ()
+    """Everything that was asked before."""
+
+
+class UnanswerableError(Exception):
+    """The question cannot be answered as it stands, and these facts say why."""
+
+    def __init__(self, *facts: Fact | None) -> None:
+        self.finding = Finding(facts)
+
+
+def answered[C: Context](  # type: ignore[type-arg]
+    answerers: Mapping[Intent, Callable[[C, Query], Finding]], context: C, query: Query
+) -> Finding:
+    kb = context.kb
+    for label in (query.label, query.other_label, query.predicted):
+        if label is not None and label not in kb.sizes:
+            unknown = Fact("help:class", f"I have no class for {kb.words.name(label)}.")
+            return Finding([unknown, model_facts.classes(kb)])
     try:
-        finding = _ANSWERERS[query.intent](context, query)
-    except NoSampleError:
-        return talk.no_sample(context)
-    if query.asked_as and query.label:
-        finding.lead.insert(0, talk.other_case(query.asked_as, query.label))
-    if sample := context.consulted:
-        opening = [talk.which_sample(context, query), vote_facts.unfamiliar(sample.explanation)]
-        finding.lead[:0] = [fact for fact in opening if fact]
-    return finding
-
-
-__all__ = ["Context", "look_up"]
+        return answerers[query.intent](context, query)
+    except UnanswerableError as error:
+        return error.finding

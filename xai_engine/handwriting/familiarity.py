@@ -13,7 +13,7 @@ from xai_engine.handwriting import impostors, measures
 from xai_engine.handwriting.catalogue import RAW_PIXELS
 from xai_engine.handwriting.form import Form
 from xai_engine.handwriting.ink import INK_LEVEL
-from xai_engine.training import Plan, train_flows
+from xai_engine.handwriting.training import Plan, train_flows
 
 KINDS = _CHARACTER, _JUNK, _SEVERAL = range(3)
 _HELD_OUT_MARKED = 0.005

@@ -30,10 +30,14 @@ _TEXTS = (
 )
 
 
+def glossary_texts(*names: str) -> list[str]:
+    glossary = {}
+    for name in names:
+        glossary |= tomllib.loads((files("knowledgebase") / name).read_text("utf-8"))
+    return [entry[key] for entry in glossary.values() for key in entry.keys() & {"text", "plain"}]
+
+
 @cache
 def fixed_sentences() -> frozenset[str]:
-    glossary = tomllib.loads((files("knowledgebase") / "glossary.toml").read_text("utf-8"))
-    entries = [
-        entry[key] for entry in glossary.values() for key in entry.keys() & {"text", "plain"}
-    ]
+    entries = glossary_texts("glossary.toml", "handwriting/glossary.toml")
     return frozenset(sentence for text in (*_TEXTS, *entries) for sentence in sentences(text))

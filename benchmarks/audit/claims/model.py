@@ -79,7 +79,7 @@ def voter_count(s: Scene, count: int) -> bool:
 
 @claim("Each is <text>, and votes are weighted by <text>.")
 def family(s: Scene, kind: str, metric: str) -> bool:
-    return (_FAMILIES[kind], metric) == (s.record.model.classifier.family, s.record.metric)
+    return (_FAMILIES[kind], metric) == (s.record.model.recipe.family, s.record.metric)
 
 
 @claim("My voters look at these: <voters>.")
@@ -90,7 +90,7 @@ def voters(s: Scene, named: Some) -> bool:
 @claim("The <voter> voter [looks at <text>][was added by a user].")
 def definition(s: Scene, voter: str, description: str | None) -> bool:
     s.voter = voter
-    flow = s.record.model.classifier.flows_[s.record.voters.index(voter)]
+    flow = s.record.model.voters.flows[s.record.voters.index(voter)]
     return flow.property.description == (description or "")
 
 

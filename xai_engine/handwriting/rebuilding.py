@@ -15,10 +15,10 @@ from xai_engine.families.cnn import convolution
 from xai_engine.flows import as_input, pictures_of
 from xai_engine.handwriting.classic import STROKE
 from xai_engine.handwriting.ink import Ink
+from xai_engine.handwriting.training import Learner, seeded
 from xai_engine.hardware import one_job_per_core
 from xai_engine.progress import progress_bar
 from xai_engine.properties import Property
-from xai_engine.training import Learner, seeded
 
 _STEPS, _BATCH = 200, 24
 

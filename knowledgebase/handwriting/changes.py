@@ -1,15 +1,16 @@
 """Running the engines again with something changed."""
 
-from knowledgebase import evidence_facts as evidence
-from knowledgebase import model_facts, vote_facts
+from knowledgebase import precedent_facts as evidence
+from knowledgebase import vote_facts
 from knowledgebase.facts import Fact, Finding, Picture
+from knowledgebase.handwriting import shape_facts
+from knowledgebase.handwriting.context import PictureContext
 from knowledgebase.queries import Change, Query
-from knowledgebase.questions.context import Context
-from knowledgebase.questions.precedents import MOST_NEIGHBOURS
-from knowledgebase.wording import a, capitalised, listed, name, percent, voters
-from xai_engine.counterfactuals import MOST_STEPS, find_flip
+from knowledgebase.questions import voters
+from knowledgebase.wording import a, capitalised, listed, name, percent
 from xai_engine.explanation import Explanation
 from xai_engine.handwriting import edits
+from xai_engine.handwriting.counterfactuals import MOST_STEPS, find_flip
 from xai_engine.handwriting.form import Form, Seen
 
 _WHICH_CHANGE = Fact(
@@ -19,7 +20,7 @@ _WHICH_CHANGE = Fact(
     "picture.",
 )
 _STILL_UNFAMILIAR = Fact(
-    "outcome:unfamiliar",
+    "unfamiliar:changed",
     "The changed picture is unlike my training samples, so do not rely on that reading.",
 )
 
@@ -32,21 +33,6 @@ def _edited(start: edits.Edited, change: Change, form: Form) -> edits.Edited:
     if change.pen:
         start = edits.repenned(start, change.pen == "thicker", form)
     return start
-
-
-def vote_changes(change: Change, names: list[str]) -> list[str]:
-    """How the vote is held differently, as in "without the line vote"."""
-    phrases, kept = [], [property for property in names if property not in change.without]
-    if change.without:
-        few = kept if len(kept) < len(change.without) else None
-        which = few or list(change.without)
-        noun = "votes" if which[1:] else "vote"
-        phrases.append(
-            f"{'with only' if few else 'without'} the {voters(which, len(names))} {noun}"
-        )
-    if change.metric:
-        phrases.append(f"with the votes weighted by {change.metric}")
-    return phrases
 
 
 def _outcome(how: str, before: Explanation, after: Explanation, edited: edits.Edited) -> Fact:
@@ -66,29 +52,19 @@ def _outcome(how: str, before: Explanation, after: Explanation, edited: edits.Ed
     )
 
 
-def what_if(context: Context, query: Query) -> Finding:
-    kb, model, change = context.kb, context.kb.model, query.change or Change()
-    names = [flow.property.name for flow in model.classifier.flows_]
+def what_if(context: PictureContext, query: Query) -> Finding:
+    kb, model, change = context.kb, context.model, query.change or Change()
     if change == Change():
         return Finding([_WHICH_CHANGE])
-    if absent := [property for property in change.without if property not in names]:
-        missing = Fact("help:voter", f"I have no voter for {voters(absent)}.")
-        return Finding([missing, model_facts.properties(kb)])
-    if len(change.without) == len(names):
-        return Finding([Fact("help:voter", "With every voter left out, I would have no answer.")])
-    if change.k is not None and not 1 <= change.k <= MOST_NEIGHBOURS:
-        return Finding([Fact("help:k", f"I can look up from 1 to {MOST_NEIGHBOURS:,} neighbours.")])
-    phrases, overall = vote_changes(change, names), None
-    if phrases:
-        overall = model_facts.accuracy_under(kb, change.metric, change.without, listed(phrases))
-        if not context.samples:
-            return Finding([overall])
+    overall, phrases = voters.accuracy_with(kb, change), voters.vote_changes(kb, change)
+    if overall and not context.samples:
+        return Finding([overall])
     sample = context.sample(query)
     before, edited = (
         sample.explanation,
         _edited(edits.Edited(sample.seen.pixels), change, model.form),
     )
-    panel = model.classifier.panel(change.metric, change.without)
+    panel = model.voters.panel(change.metric, change.without)
     seen = Seen(edited.pixels, sample.seen.cluttered)
     (after,) = model.explain([seen], [before.sample], panel, change.k)
     if edited.steps:
@@ -97,7 +73,7 @@ def what_if(context: Context, query: Query) -> Finding:
     if edited.steps and after.unfamiliar:
         lead.append(_STILL_UNFAMILIAR)
     if change.k is not None:
-        lead.append(_other_neighbours(change.k, before, after, alone=not phrases))
+        lead.append(voters.other_neighbours(kb, change.k, before, after, alone=not phrases))
         return Finding(lead, [] if edited.steps else [evidence.neighbours(kb, after)])
     if query.label not in (None, after.prediction) and query.label:
         rival = after.candidate(query.label)
@@ -112,22 +88,13 @@ def what_if(context: Context, query: Query) -> Finding:
     return Finding(lead, [overall])
 
 
-def _other_neighbours(k: int, before: Explanation, after: Explanation, alone: bool) -> Fact:
-    it = name(after.prediction)
-    text = f"With k = {k}, the correspondence of {it} is {percent(after.correspondence)}"
-    if alone:
-        text += f" (it was {percent(before.correspondence)}); the answer stays {it}, because "
-        text += "precedents take no part in the vote"
-    return Fact(f"outcome:k={k}", f"{text}.", values={"correspondence": after.correspondence})
-
-
-def how_to_change(context: Context, query: Query) -> Finding:
+def how_to_change(context: PictureContext, query: Query) -> Finding:
     kb, sample = context.kb, context.sample(query)
     e, target = sample.explanation, query.label
     if target == e.prediction:
         text = f"Nothing needs to change: I already read this as {a(e.prediction)}."
         return Finding([Fact("change:none", text)], [vote_facts.share(e)])
-    found = find_flip(kb.model, sample.seen.pixels, e.prediction, target)
+    found = find_flip(context.model, sample.seen.pixels, e.prediction, target)
     if found is None:
         text = (
             f"I found no small change that makes it {a(target) if target else 'anything else'}. I "
@@ -135,7 +102,10 @@ def how_to_change(context: Context, query: Query) -> Finding:
             f"strokes, up to {MOST_STEPS} changes in a row."
         )
         contrast = (
-            [evidence.shape_contrast(kb, sample, target), evidence.nearest(kb, sample, target)]
+            [
+                shape_facts.shape_contrast(kb, sample, target),
+                evidence.nearest(kb, sample.seen.pixels, e.prediction, target),
+            ]
             if target
             else []
         )
@@ -153,4 +123,4 @@ def how_to_change(context: Context, query: Query) -> Finding:
             Picture(f"changed, read as {name(after.prediction)}", edited.pixels),
         ),
     )
-    return Finding([flip], [], [evidence.shape_contrast(kb, sample, after.prediction)])
+    return Finding([flip], [], [shape_facts.shape_contrast(kb, sample, after.prediction)])

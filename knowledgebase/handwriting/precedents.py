@@ -2,19 +2,18 @@
 
 import numpy as np
 
-from knowledgebase import evidence_facts as evidence
+from knowledgebase import precedent_facts as evidence
 from knowledgebase.facts import Fact, Finding, Picture
+from knowledgebase.handwriting.context import PictureContext
 from knowledgebase.queries import Query
-from knowledgebase.questions.context import Context
-from knowledgebase.wording import a, listed, name, ordinal, percent, voters
+from knowledgebase.questions.voters import MOST_NEIGHBOURS
+from knowledgebase.wording import CHARACTERS, a, listed, name, ordinal, percent
 from xai_engine.explanation import Precedents
 from xai_engine.handwriting.measures import counted
 from xai_engine.handwriting.shapes import NOUNS
 
-MOST_NEIGHBOURS = 1000
 
-
-def similar(context: Context, query: Query) -> Finding:
+def similar(context: PictureContext, query: Query) -> Finding:
     if query.other_sample is not None:
         return _compare(context, query)
     kb, sample = context.kb, context.sample(query)
@@ -22,25 +21,29 @@ def similar(context: Context, query: Query) -> Finding:
     listing: Precedents = e
     if query.count:
         k = min(query.count, MOST_NEIGHBOURS)
-        (listing,) = kb.model.cases.explain(sample.seen.pixels[None], [e.prediction], k)
-    lead = [evidence.neighbours(kb, listing, pictured=query.label is None)]
+        (listing,) = kb.model.precedents(sample.seen.pixels[None], [e.prediction], k)
+    lead = [evidence.neighbours(kb, listing, shown=query.label is None)]
     if query.label is not None:
-        lead.insert(0, evidence.nearest(kb, sample, query.label))
+        lead.insert(0, evidence.nearest(kb, sample.seen.pixels, e.prediction, query.label))
     if query.aspect == "correspondence" and not query.count:
-        figure = evidence.correspondence(e, query.label)
+        figure = evidence.correspondence(kb, e, query.label)
         return Finding(
-            [figure, evidence.disagreement(e)], lead[-1:], [evidence.PRECEDENTS_DO_NOT_DECIDE]
+            [figure, evidence.disagreement(kb, e)], lead[-1:], [evidence.do_not_decide(kb)]
         )
     if query.count:
-        return Finding(lead, [], [evidence.PRECEDENTS_DO_NOT_DECIDE])
+        return Finding(lead, [], [evidence.do_not_decide(kb)])
     return Finding(
-        [*lead, evidence.disagreement(e) or evidence.correspondence(e, query.label)],
-        [evidence.PRECEDENTS_DO_NOT_DECIDE],
-        [None if query.label else evidence.nearest(kb, sample, e.neighbours[0].label)],
+        [*lead, evidence.disagreement(kb, e) or evidence.correspondence(kb, e, query.label)],
+        [evidence.do_not_decide(kb)],
+        [
+            None
+            if query.label
+            else evidence.nearest(kb, sample.seen.pixels, e.prediction, e.neighbours[0].label)
+        ],
     )
 
 
-def _compare(context: Context, query: Query) -> Finding:
+def _compare(context: PictureContext, query: Query) -> Finding:
     numbers = (query.sample or len(context.samples), query.other_sample or 0)
     samples = [context.numbered(number) for number in numbers]
     if numbers[0] == numbers[1]:
@@ -63,7 +66,7 @@ def _compare(context: Context, query: Query) -> Finding:
     votes = "Every voter chose the same for both."
     if differing:
         votes = f"Of my {len(one.votes)} voters, {len(differing)} chose differently for the two"
-        votes += f": {voters(differing)}." if len(differing) < 5 else "."
+        votes += f": {CHARACTERS.voters(differing)}." if len(differing) < 5 else "."
     distance = np.linalg.norm((samples[0].seen.pixels - samples[1].seen.pixels.astype(float)) / 255)
     warnings = [
         Fact(f"unfamiliar:{it}", f"T{it[1:]} is unlike my training samples, so do not rely on it.")
@@ -75,7 +78,7 @@ def _compare(context: Context, query: Query) -> Finding:
         for it, s in zip(names, samples, strict=True)
     )
     return Finding(
-        [*warnings, Fact("comparison", f"I read {', and '.join(readings)}.", pictures=pictures)],
+        [*warnings, Fact("comparison", f"I read {', and '.join(readings)}.", exhibits=pictures)],
         [Fact("shape:both", f"T{'; '.join(shapes)[1:]}."), Fact("votes:both", votes)],
         [Fact("distance", f"The two are at a distance of {distance:.1f} from each other.")],
     )

@@ -20,9 +20,9 @@ def find_flip(
 
     The strongest flow screens a few hundred edits, and the most promising go to the whole vote.
     """
-    classifier, panel = model.classifier, model.classifier.panel()
-    scout = classifier.flows_[int(panel.effectiveness.mean(1).argmax())]
-    labels = classifier.classes_
+    voters, panel = model.voters, model.voters.panel()
+    scout = voters.flows[int(panel.effectiveness.mean(1).argmax())]
+    labels = voters.classes
     wanted = labels != prediction if target is None else labels == target
     current = Edited(pixels)
     for _ in range(MOST_STEPS):
@@ -33,7 +33,7 @@ def find_flip(
         ranked = np.argsort(-promise, kind="stable")
         mildest = np.flatnonzero(promise > 1)[: _PUT_TO_THE_VOTE // 2]
         shortlist = np.union1d(mildest, ranked[: _PUT_TO_THE_VOTE - len(mildest)])
-        winners = panel.decide(classifier.flow_scores(pictures[shortlist])).tally.winner
+        winners = panel.decide(voters.scores(pictures[shortlist])).tally.winner
         flips = shortlist[wanted[winners] & ~model.familiarity.is_unfamiliar(pictures[shortlist])]
         for at in flips:
             (after,) = model.explain([Seen(pictures[at])], ["changed"])

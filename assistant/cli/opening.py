@@ -1,0 +1,33 @@
+"""Opening a model folder as the options of a command ask."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from assistant.domains import work_of
+from assistant.domains.work import Work
+from assistant.folders import open_folder
+
+if TYPE_CHECKING:
+    from assistant.loading import Assistant
+
+
+def work_for(options: Namespace) -> Work[Any]:
+    kb = open_folder(options.model, options.own_properties, options.effectiveness, options.wrap)
+    return work_of(kb.model.domain)(kb, options.liberty)
+
+
+def assistant_for(folder: str | Path, options: Namespace) -> Assistant:
+    """Its language model is still loading."""
+    from assistant.loading import Assistant
+
+    return Assistant.load(
+        folder,
+        options.llm,
+        options.wording,
+        options.own_properties,
+        options.effectiveness,
+        wait=False,
+        wrap=options.wrap,
+        liberty=options.liberty,
+    )

@@ -1,0 +1,1 @@
+"""Handwritten characters, in commands and in conversation."""

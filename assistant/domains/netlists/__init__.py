@@ -1,0 +1,1 @@
+"""Netlists, in commands and in conversation."""

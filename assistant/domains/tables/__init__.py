@@ -1,0 +1,1 @@
+"""Tables, in commands and in conversation."""

@@ -1,0 +1,1 @@
+"""Facts and questions about handwritten characters."""

@@ -1,0 +1,1 @@
+"""Facts and questions about the rows of a table."""
