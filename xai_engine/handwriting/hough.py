@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import sparse
 from skimage.draw import circle_perimeter, ellipse_perimeter
 
 from xai_engine.arrays import Array, Mask
+from xai_engine.compiling import compiled
 from xai_engine.handwriting.ink import SIDE
 
 _CENTRES = slice(6, 22)
@@ -31,10 +31,42 @@ class Shapes:
 
     def best(self, points: Mask, least: float) -> Mask:
         """The outline with the highest score in each picture; blank if it is under `least`."""
-        votes = sparse.csr_array(points.reshape(len(points), -1).view(np.uint8)) @ self.voters
-        scores = votes * self.worth
-        found = scores.max(1, keepdims=True) >= least
-        return np.asarray((self.outlines[scores.argmax(1)] & found).reshape(points.shape))
+        flat = np.ascontiguousarray(points).reshape(len(points), SIDE * SIDE)
+        winners, scores = np.empty(len(flat), np.intp), np.empty(len(flat), np.float32)
+        tally = np.empty(len(self.worth), np.uint8), np.empty_like(self.worth)
+        _elect(flat, self.voters, self.worth, *tally, winners, scores)
+        return np.asarray(
+            (self.outlines[winners] & (scores >= least)[:, None]).reshape(points.shape)
+        )
+
+
+@compiled
+def _elect(
+    points: Mask,
+    voters: Array,
+    worth: Array,
+    votes: Array,
+    scores: Array,
+    winners: Array,
+    winning_scores: Array,
+) -> None:
+    # The bits of positive floats sort as the floats do, and their maximum is far quicker to find.
+    bits = scores.view(np.int32)
+    for picture in range(len(points)):
+        for shape in range(len(votes)):
+            votes[shape] = 0
+        for pixel in range(len(voters)):
+            if points[picture, pixel]:
+                for shape in range(len(votes)):
+                    votes[shape] += voters[pixel, shape]
+        for shape in range(len(votes)):
+            scores[shape] = votes[shape] * worth[shape]
+        highest, winner = np.int32(0), 0
+        for shape in range(len(votes)):
+            highest = max(highest, bits[shape])
+        while bits[winner] != highest:
+            winner += 1
+        winners[picture], winning_scores[picture] = winner, scores[winner]
 
 
 def _rings(perimeters: list[tuple[Array, Array]]) -> Shapes:
