@@ -50,7 +50,7 @@ class Circuit:
         return len(self.net_names)
 
     def type_of(self, cell: int) -> CellType:
-        return self.types[self.cell_types[cell]]
+        return self.types[int(self.cell_types[cell])]
 
     def inputs_of(self, cell: int) -> Numbers:
         return self.input_nets[self.input_starts[cell] : self.input_starts[cell + 1]]
@@ -102,8 +102,8 @@ class Circuit:
     @cached_property
     def undriven(self) -> Numbers:
         """Nets that a cell or a primary output reads and nothing drives."""
-        read = np.union1d(self.input_nets, self.primary_outputs)
-        return read[self._sources[read] == 0]
+        read: Numbers = np.union1d(self.input_nets, self.primary_outputs)
+        return np.compress(self._sources[read] == 0, read)
 
     @cached_property
     def contested(self) -> Numbers:
@@ -124,7 +124,7 @@ class Circuit:
         _, parts = connected_components(graph, connection="strong")
         loops: dict[int, list[int]] = {}
         for cell in np.flatnonzero(np.bincount(parts)[parts[:cells]] > 1):
-            loops.setdefault(parts[cell], []).append(cell)
+            loops.setdefault(parts[cell], []).append(int(cell))
         return [np.array(loop, np.int32) for loop in loops.values()]
 
 

@@ -1,6 +1,7 @@
 """Verilog expressions, as a net or a formula over nets for each bit."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from pyslang import LiteralBase
 from pyslang.syntax import SyntaxKind as Kind
@@ -41,8 +42,10 @@ def combine(operator: str, operands: list[Formula], inverted: bool = False) -> F
     merged: list[Formula] = []
     for operand in operands:
         alike = isinstance(operand, tuple) and operand[0] == operator
-        merged += operand[1:] if alike else [operand]  # type: ignore[index]
+        merged += operand[1:] if alike else [operand]
     formula = merged[0] if len(merged) == 1 else (operator, *merged)
+    if inverted and isinstance(formula, tuple) and formula[0] == "not":
+        return formula[1]  # type: ignore[no-any-return]
     return ("not", formula) if inverted else formula
 
 
@@ -84,6 +87,7 @@ class Expressions(Scope):
                 return [_choice(test, *pair) for pair in pairs]
             case Kind.EqualityExpression | Kind.InequalityExpression:
                 differences = [_differs(*pair) for pair in self._aligned(0, node.left, node.right)]
+                differences = [bit for bit in differences if bit != 0] or [0]
                 return [combine("or", differences, kind is Kind.EqualityExpression)]
         if kind in _BITWISE:
             operator, inverted = _BITWISE[kind]
@@ -126,12 +130,12 @@ class Expressions(Scope):
             self._gate(bit, net)
         return net
 
-    def _gate(self, formula: tuple[Formula, ...], output: int) -> None:
+    def _gate(self, formula: tuple[Any, ...], output: int) -> None:
         """One cell if the formula has few inputs, and otherwise one for its outermost operator."""
         inputs = list(dict.fromkeys(_leaves(formula)))
         if len(inputs) > _MOST_INPUTS:
             inverted = formula[0] == "not"
-            operator, *operands = formula[1] if inverted else formula  # type: ignore[misc]
+            operator, *operands = formula[1] if inverted else formula
             inputs = [self.net(operand) for operand in operands]
             formula = (operator, *range(len(inputs)))
             formula = ("not", formula) if inverted else formula

@@ -79,7 +79,8 @@ def _sizes(modules: Sequence[Module], library: Library) -> list[_Size]:
 
 def _check(modules: Sequence[Module], top: int, library: Library) -> None:
     """Every module in use must be readable, and every cell known."""
-    used, unknown = {top}, {}
+    used = {top}
+    unknown: dict[str, tuple[Module, Shape, int]] = {}
     for at in range(top, -1, -1):
         module = modules[at]
         if at in used and module.problem:

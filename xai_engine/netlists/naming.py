@@ -37,6 +37,7 @@ _YOSYS = {
     "MUX": "A !S|B S",
     "NMUX": "!(A !S|B S)",
     "MUX4": "A !S !T|B S !T|C !S T|D S T",
+    "MUX8": "(A !S !T|B S !T|C !S T|D S T) !U|(E !S !T|F S !T|G !S T|H S T) U",
     "AOI3": "!(A B|C)",
     "OAI3": "!((A|B) C)",
     "AOI4": "!(A B|C D)",
@@ -143,7 +144,7 @@ def _multiplexer(match: re.Match[str], inputs: list[str]) -> tuple[str, Formula]
     ways = int(re.findall(r"\d", match["stem"])[0])
     if not (len(level) == ways == len(inputs) - len(selects) and ways <= 2 ** len(selects) <= 8):
         return None
-    if match["stem"] == "mux41" and "IN1" in level:  # SAED 90 nm counts its selects from the top.
+    if match["stem"] == "mux41":  # SAED counts its selects from the top.
         selects.reverse()
     for select in selects:
         pairs = zip(level[::2], level[1::2], strict=False)
@@ -214,9 +215,9 @@ _RULES: dict[str, Rule] = {
     r"(?:clk)?(?:nori?|nr)\d*b*": _plain("or", True),
     r"(?:clk|ck)?(?:xor|eo)\d*": _plain("xor", False),
     r"(?:xnor|xnr)\d*": _plain("xor", True),
-    r"(?:clk|ck|ao)?inv(?:lp|dc)?|not|ibuff|h?ib?1|ckn": _fixed("", "!a"),
-    r"(?:clk|ck|ao|n)?buff?|bufbuf|h?nb1|ckb|hb\d|ls(?:dn|up)(?:ss)?": _fixed("", "a"),
-    r"(?:dly|del(?:ln)?|dlygate|dlymetal|clkdlybuf)\d+(?:sd?\d+)*": _fixed("", "a"),
+    r"(?:clk|ck|ao)?inv(?:lp|dc)?|not|ibuff|bufinv|h?ib?1|ckn": _fixed("", "!a"),
+    r"(?:clk|ck|ao|n)?buff?|clkbuf\d|bufbuf|h?nb1|ckb|hb\d|ls(?:dn|up)(?:ss)?": _fixed("", "a"),
+    r"(?:dly|del(?:ln)?|dlygate|dlymetal|clkdlybuf)\d+(?:sd?\d+)*s?": _fixed("", "a"),
     r"(?:aoi?|oai?)\d(?:bb)?\d+b?|a\d(?:bb)?\d+b?oi?|o\d(?:bb)?\d+b?ai?": _two_levels,
     r"aoai1112": _fixed("AOAI1112", "!(a b (c|d e))"),
     r"oaoi1112": _fixed("OAOI1112", "!(a|b|c (d|e))"),
@@ -228,8 +229,8 @@ _RULES: dict[str, Rule] = {
     r"(?:clk|ck)?(?:mu?xi?[2348]1?[in]?|mxi?t[24])": _multiplexer,
     r"dsmxc31": _fixed("multiplexer", "!a b|a c"),
     r"t(?:n?buff?|inv)|ebufn|einv[np]|buf[tz]|invz": _tristate,
-    r"isoland(?:ao)?": _fixed("isolation cell", "a !b"),
-    r"isolor(?:ao)?": _fixed("isolation cell", "a|b"),
+    r"isoland(?:ao)?|lpflow_(?:isobufsrc|inputiso0p)": _fixed("isolation cell", "a !b"),
+    r"isolor(?:ao)?|lpflow_inputiso1p": _fixed("isolation cell", "a|b"),
     r"ls(?:dn|up)en(?:ss)?": _fixed("level shifter", "a|!b"),
     r"ls(?:dn|up)encl(?:ss)?": _fixed("level shifter", "a b"),
     r"clkgate|dlclkp|tlatnca": _fixed("clock gate", "a b"),
@@ -241,6 +242,6 @@ _SEVERAL_OUTPUTS = {
     r"[fh]add1?|add[fh]h?|[fh]a1?|fah|cmpr[23]2": _adder,
     r"dec(?:24|38)": _decoder,
     r"conb": _constants,
-    r"(?:sh)?fill(?:er|cell)?\d*|de?cap\d*|tap(?:cell|vpwrvgnd)?|antenna|diode": _filler,
+    r"(?:sh)?fill(?:er|cell)?\d*|de?cap\d*|tap(?:cell|v\w+?)?|antenna|diode": _filler,
 }
 _PATTERNS = (FLIP_FLOPS, LATCHES, *_RULES, *_SEVERAL_OUTPUTS)

@@ -27,7 +27,7 @@ def read_netlist(path: Path | str, liberty: Path | str | Liberty | None = None) 
 
 
 def parse_netlist(text: str, liberty: Liberty | None = None) -> Circuit:
-    """For text that this program wrote: it is parsed in this process, which hostile text can end."""
+    """For trusted text: it is parsed in this process, which hostile text can crash."""
     from xai_engine.netlists.verilog import parse_modules
 
     modules = parse_modules(text)

@@ -29,10 +29,10 @@ class Refusal(Exception):
 
 
 class Allowance:
-    """Bounds the nets and pins that buses and arrays unfold to, by the length of the file."""
+    """Bounds what buses, arrays and parameters unfold to, by the length of the file."""
 
     def __init__(self, characters: int) -> None:
-        self._left = self._limit = 1_000_000 + characters
+        self._left = self._limit = 1_000_000 + 2 * characters
 
     def spend(self, bits: int) -> None:
         self._left -= bits

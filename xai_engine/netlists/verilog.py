@@ -28,6 +28,7 @@ _REASONS = {
 }
 _ALWAYS = (Kind.AlwaysBlock, Kind.AlwaysFFBlock, Kind.AlwaysLatchBlock)
 _IGNORED = (Kind.SpecifyBlock, Kind.SpecparamDeclaration, Kind.EmptyMember, Kind.DefParam)
+_DECLARATIONS = (Kind.NetDeclaration, Kind.DataDeclaration)
 _SUPPLIES = {"supply0": 0, "supply1": 1}
 
 type Overrides = tuple[tuple[str | int, int | None], ...]
@@ -103,9 +104,7 @@ class _Elaboration:
             self._ports(scope, header, members)
             body = []
             for member in members:
-                if member.kind not in (Kind.NetDeclaration, Kind.DataDeclaration):
-                    body.append(member)
-                elif self._declare(scope, member):
+                if member.kind not in _DECLARATIONS or self._declare(scope, member):
                     body.append(member)
             for member in body:
                 self._member(scope, member)
@@ -113,7 +112,9 @@ class _Elaboration:
             scope.module.problem = f"line {scope.line}: {error}"
         except RecursionError:
             scope.module.problem = f"line {scope.line}: this is nested too deeply"
-        return scope.module
+        built = scope.module
+        self._allowance.spend(len(built.net_names) + len(built.cell_names) + len(built.cell_nets))
+        return built
 
     def _locate(self, scope: Expressions, token: Node) -> None:
         scope.line = self._sources.getLineNumber(token.location)
@@ -151,13 +152,15 @@ class _Elaboration:
         """Whether it also assigns a value. That of a reg is only its first, and is left out."""
         self._locate(scope, member.semi)
         dimensions, assigns = getattr(member.type, "dimensions", []), False
-        supply = member.kind is Kind.NetDeclaration and _SUPPLIES.get(member.netType.rawText)
+        wire = member.kind is Kind.NetDeclaration
+        supply = _SUPPLIES.get(member.netType.rawText) if wire else None
         for declarator in member.declarators[::2]:
             nets = scope.declare(declarator.name.valueText, _indices(scope, dimensions, declarator))
             assigns |= declarator.initializer is not None
-            for net in nets if type(supply) is int else ():
-                scope.module.assignments.extend((net, supply, scope.line))
-        return assigns and member.kind is Kind.NetDeclaration
+            if supply is not None:
+                for net in nets:
+                    scope.module.assignments.extend((net, supply, scope.line))
+        return assigns and wire
 
     def _member(self, scope: Expressions, member: Node) -> None:
         kind = member.kind
