@@ -9,9 +9,10 @@ import numpy as np
 from xai_engine.arrays import Array
 from xai_engine.errors import InputError
 from xai_engine.tables import roles
-from xai_engine.tables.cells import WANTED, ColumnReader, inferred
+from xai_engine.tables.cells import WANTED, ColumnReader
 from xai_engine.tables.columns import Column, Table
 from xai_engine.tables.formats import MAX_CLASSES
+from xai_engine.tables.kinds import inferred
 from xai_engine.tables.names import find, listed, quoted
 from xai_engine.tables.sheets import Cells, Sheet
 
@@ -30,7 +31,7 @@ def training_table(sheet: Sheet, target: str | None, id_column: str | None) -> T
     if id_place == target_place:
         raise InputError(f"{quoted(target)} cannot be both the target and the id")
     target, notes = sheet.names[target_place], list(sheet.notes[:3])
-    labels = _training_labels(sheet.cells(target_place))
+    labels = roles.training_labels(sheet.cells(target_place))
     ids, labelled = row_numbers(0, len(sheet)), labels != ""
     if not labelled.all():
         count, first = int((~labelled).sum()), sheet.at(int(np.argmin(labelled)))
@@ -83,19 +84,6 @@ def _target_place(sheet: Sheet, target: str | None) -> int:
     if likely := roles.likely_targets(sheet):
         raise InputError(f"{problem}; the likely targets are {listed(likely)}")
     raise InputError(f"{problem}; none of {listed(sheet.names)} has 2 to {MAX_CLASSES} classes")
-
-
-def _training_labels(cells: Cells) -> Array:
-    count = len(cells.words)
-    if count <= 4 * MAX_CLASSES:
-        labels = roles.labels_in(cells)
-        count = len(set(labels.tolist()) - {""})
-        if 2 <= count <= MAX_CLASSES:
-            return labels
-    raise InputError(
-        f"the target {quoted(cells.name)} has {count:,} different "
-        f"value{'' if count == 1 else 's'}; a classifier needs 2 to {MAX_CLASSES} classes"
-    )
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -58,7 +59,11 @@ def delimited_sheets(path: Path) -> Iterator[Sheet]:
 def _encoding(head: bytes) -> str:
     if len(head) == HEAD_BYTES:  # so as not to end in the middle of a character
         head = head[: next((end for end in range(len(head) - 4, 0, -4) if head[end] < 128), 0)]
-    found = from_bytes(head, cp_isolation=ENCODINGS, threshold=float("inf")).best()
+    fitting = from_bytes(
+        head, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    # Left to judge by looks, the library takes UTF-8 with rare signs for Windows text.
+    found = min(fitting, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if found is None or "\0\0" in str(found):
         raise InputError("this is not a text file; save it as CSV in UTF-8")
     return "utf_8_sig" if found.encoding == "utf_8" else found.encoding

@@ -23,6 +23,4 @@ def write_csv(
 
 def _inert(cell: object) -> str:
     text = "" if cell is None else str(cell)
-    # Where spreadsheets split at semicolons, a cell may start after one.
-    text = re.sub(r"(?<=[;\t])(?=[=+@-])", "'", text)
     return f"'{text}" if FORMULA.match(text) and not NUMBER.fullmatch(text) else text

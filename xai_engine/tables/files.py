@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from xai_engine.errors import InputError
 from xai_engine.tables import formats, layout
 from xai_engine.tables.delimited import delimited_sheets
 from xai_engine.tables.names import quoted
-from xai_engine.tables.sheets import Sheet, text_of, texts_of, tidied
+from xai_engine.tables.sheets import Sheet, text_of, tidied
 
 BATCH_CELLS = 1_000_000
 
@@ -84,18 +84,32 @@ def _workbook(path: Path) -> Sheet:
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if not visible:
             raise InputError("the workbook has no visible sheet")
-        page = max(map(book.get_sheet_by_name, visible), key=lambda s: s.height * s.width)
+        pages = (book.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
+        page = max(pages, key=lambda page: page.height * page.width)
         formats.check_size(page.height, page.width)
-        rows = page.to_python()
+        rows = page.to_python(preserve_errors=True)
     top = page.start[0] + 1 if page.start else 1
-    sample = [list(map(text_of, row)) for row in rows[: layout.SAMPLE_ROWS]]
+    sample = [list(map(_text, row)) for row in rows[: layout.SAMPLE_ROWS]]
     header = layout.header_row(sample)
     body = rows[header + 1 :]
+    typed = [[cell for cell in row if isinstance(cell, str)] for row in body[: layout.SAMPLE_ROWS]]
     note = f"Of the {len(visible)} sheets, the largest is read: {quoted(page.name)}."
     return Sheet(
         layout.names_in(sample[header], f"row {top + header}"),
-        tuple(tidied(texts_of(row[place] for row in body)) for place in range(page.width)),
+        tuple(
+            tidied(pa.array([_text(row[place]) for row in body], pa.string()))
+            for place in range(page.width)
+        ),
         top + header + 1 + np.arange(len(body)),
         unit="sheet row",
+        point=layout.decimal_mark(typed, None),
         notes=(note,) if len(visible) > 1 else (),
     )
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
+    text = text_of(cell)
+    # A fourth decimal shows that the point of a stored number is no thousands mark.
+    return f"{text}0" if isinstance(cell, float) and text[-4:-3] == "." else text

@@ -11,9 +11,9 @@ import pyarrow as pa
 from xai_engine.arrays import Array
 from xai_engine.errors import InputError
 from xai_engine.tables.building import NewRows, row_numbers, stacked
-from xai_engine.tables.cells import inferred
 from xai_engine.tables.columns import Column, Kind, Table
 from xai_engine.tables.formats import check_size
+from xai_engine.tables.kinds import inferred
 from xai_engine.tables.names import find
 from xai_engine.tables.roles import labels_in
 from xai_engine.tables.sheets import Sheet, texts_of, tidied

@@ -66,15 +66,17 @@ def _dates(names: Sequence[str]) -> bool:
     return not Readings.of_numbers(pa.array(names)).readable.any()
 
 
-def decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str | None:
+def decimal_mark(rows: Sequence[Sequence[str]], separator: str | None) -> str | None:
     """What the rest of a file says about a column in which 1,234 or 1.234 could be either."""
     words = pa.array([cell.strip() for row in rows for cell in row], pa.string())
     readings = Readings.of_numbers(words)
     points, commas = readings.evidence
     if points or commas:
         return "." if points >= commas else ","
-    doubtful_commas = any("," in word for word in words.filter(readings.doubtful).to_pylist())
-    return None if separator == ";" or (doubtful_commas and separator != ",") else "."
+    doubtful = "".join(words.filter(readings.doubtful).to_pylist())
+    if separator is None:  # numbers typed as text into a workbook
+        return None if doubtful else "."
+    return None if separator == ";" or ("," in doubtful and separator != ",") else "."
 
 
 def data_rows(sheets: Iterable[Sheet]) -> Iterator[Sheet]:
@@ -137,7 +139,7 @@ def _is_footer(sheet: Sheet, row: int) -> bool:
         return False
     if TOTAL.fullmatch(first):
         return all(NUMERAL.fullmatch(cell) for _, cell in others)
-    is_remark = " " in first or first.startswith(("#", "*", "-", "(", "\x1a"))
+    is_remark = " " in first or first.startswith(("#", "*", "--", "(", "`", "\x1a"))
     return place == 0 and not others and len(sheet.names) > 1 and is_remark
 
 

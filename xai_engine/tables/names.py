@@ -17,7 +17,7 @@ MISSING = frozenset(
 
 
 def folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def loose(name: str) -> str:
@@ -26,8 +26,8 @@ def loose(name: str) -> str:
 
 def meaning(text: str) -> str | Decimal:
     """Equal for "1", "1.0", "01", "Yes" and "true"."""
-    word = folded(text)
-    if re.fullmatch(r"[-+]?[0-9]+([.,]0+|\.[0-9]+)?", word):
+    word = folded(text).replace("\N{MINUS SIGN}", "-")
+    if re.fullmatch(r"[-+]?[0-9]+(,0{1,2}|\.[0-9]+)?(e[-+][0-9][0-9]?)?", word):
         return Decimal(word.replace(",", "."))
     return Decimal(TRUTH[word]) if word in TRUTH else word
 

@@ -1,15 +1,17 @@
 """Which column is the target, and which ones only tell the rows apart."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from xai_engine.arrays import Array
-from xai_engine.tables.cells import categories
+from xai_engine.errors import InputError
 from xai_engine.tables.columns import Column, Kind
 from xai_engine.tables.formats import MAX_CLASSES
-from xai_engine.tables.names import folded, meaning, places
+from xai_engine.tables.kinds import categories
+from xai_engine.tables.names import folded, meaning, places, quoted
 from xai_engine.tables.numerals import Readings
 from xai_engine.tables.sheets import Cells, Sheet
 
@@ -17,8 +19,11 @@ TARGET_NAME = re.compile(r"(^| )(target|label|class|outcome|result|response|deci
 ID_NAME = re.compile(
     r"(^| )(id|ids|uuid|guid|identifier|key|ref|serial)( |$)"
     r"|^(index|idx|index level 0|row|rowid|no|nr|number|#|unnamed 0)$"
-    r"|(row|line|record|case|sample|serial|order|account|customer|patient|invoice) ?(no|nr|num|number)$"
+    r"|(row|line|record|case|sample|serial|order|account|customer|patient|invoice)"
+    r" ?(no|nr|num|number)$"
 )
+NO_LABEL = frozenset({"?", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
+"""Unlike "NA", "none" or "missing", these are no class even among classes that are words."""
 ENOUGH_ROWS = 12
 """Below this, it means nothing that all the values differ."""
 LONGEST_ID = 64
@@ -43,11 +48,33 @@ def labels_in(cells: Cells, classes: Sequence[str] = ()) -> Array:
     for word, code, absent in zip(words, codes, cells.absent, strict=True):
         if (place := known[code]) is not None:
             labels.append(classes[place])
-        elif absent and (numeric or classes or folded(word) not in {"na", "none", "nil", "-"}):
+        elif absent and (numeric or classes or folded(word) in NO_LABEL):
             labels.append("")
         else:
             labels.append(levels[code])
     return cells.spread(np.array(labels, str), "")
+
+
+def training_labels(cells: Cells) -> Array:
+    count = len(cells.words)
+    if count <= 4 * MAX_CLASSES:
+        labels = labels_in(cells)
+        sizes = Counter(labels[labels != ""].tolist())
+        words = [label for label in sizes if isinstance(meaning(label), str)]
+        if (
+            len(words) == 1
+            and sizes[words[0]] == 1
+            and len(sizes) > 2
+            and len(labels) >= ENOUGH_ROWS
+        ):
+            problem = "is not a number, as the other labels are; correct it or empty it"
+            raise cells.fault(int(np.argmax(labels == words[0])), problem)
+        if 2 <= (count := len(sizes)) <= MAX_CLASSES:
+            return labels
+    raise InputError(
+        f"the target {quoted(cells.name)} has {count:,} different "
+        f"value{'' if count == 1 else 's'}; a classifier needs 2 to {MAX_CLASSES} classes"
+    )
 
 
 def likely_targets(sheet: Sheet) -> list[str]:
@@ -105,7 +132,8 @@ def tells_rows_apart(column: Column, values: Array) -> bool:
     if len(known) < ENOUGH_ROWS:
         return False
     if is_whole:
-        return bool(known[0] in {0, 1} and (np.diff(known) == 1).all())
+        steps = np.diff(known)  # a running number, perhaps with some rows taken out
+        return bool(known[0] in {0, 1} and steps.min() == np.median(steps) == 1)
     return column.kind is Kind.CATEGORY and len(column.levels) > 0.9 * len(known)
 
 
