@@ -15,11 +15,11 @@ from lime.lime_image import LimeImageExplainer
 from shap import KernelExplainer
 
 from xai_engine.arrays import Array, Pixels
-from xai_engine.counterfactuals import find_flip
 from xai_engine.flows import scores_of
+from xai_engine.handwriting.counterfactuals import find_flip
 from xai_engine.handwriting.datasets import load_dataset
 from xai_engine.handwriting.form import Seen
-from xai_engine.model import Model
+from xai_engine.handwriting.model import HandwritingModel
 from xai_engine.storage import load_model
 
 REASONS, PERTURBATIONS = 3, 1000
@@ -27,17 +27,17 @@ PATCHES = np.arange(49).reshape(7, 7).repeat(4, 0).repeat(4, 1)
 type Explainer = Callable[[Pixels, int], frozenset[object]]
 
 
-def raw_chances(model: Model, pictures: Array) -> Array:
-    return np.exp(scores_of(model.classifier.flows_[-1:], pictures.astype(np.uint8))[:, 0])
+def raw_chances(model: HandwritingModel, pictures: Array) -> Array:
+    return np.exp(scores_of(model.voters.flows[-1:], pictures.astype(np.uint8))[:, 0])
 
 
-def ours(model: Model, pixels: Pixels, seed: int) -> frozenset[object]:
+def ours(model: HandwritingModel, pixels: Pixels, seed: int) -> frozenset[object]:
     (e,) = model.explain([Seen(pixels)], ["sample"])
     clear = {vote.property for vote in e.votes if vote.explainability == 1}
     return frozenset([name for name in e.candidates[0].properties if name in clear][:REASONS])
 
 
-def lime(model: Model, pixels: Pixels, seed: int) -> frozenset[object]:
+def lime(model: HandwritingModel, pixels: Pixels, seed: int) -> frozenset[object]:
     found = LimeImageExplainer(random_state=seed).explain_instance(
         pixels,
         lambda pictures: raw_chances(model, pictures[..., 0]),
@@ -51,7 +51,7 @@ def lime(model: Model, pixels: Pixels, seed: int) -> frozenset[object]:
     return frozenset(patch for patch, _ in weights[:REASONS])
 
 
-def shap(model: Model, pixels: Pixels, seed: int) -> frozenset[object]:
+def shap(model: HandwritingModel, pixels: Pixels, seed: int) -> frozenset[object]:
     np.random.seed(seed)
     answer, inked = raw_chances(model, pixels[None]).argmax(), np.unique(PATCHES[pixels > 0])
 
@@ -65,17 +65,18 @@ def shap(model: Model, pixels: Pixels, seed: int) -> frozenset[object]:
     return frozenset(inked[np.argsort(-values)[:REASONS]].tolist())
 
 
-def changes_without_patches(model: Model, pixels: Pixels, patches: frozenset[object]) -> bool:
+def changes_without_patches(
+    model: HandwritingModel, pixels: Pixels, patches: frozenset[object]
+) -> bool:
     both = np.stack([pixels, pixels * ~np.isin(PATCHES, list(patches))])
     return len(set(raw_chances(model, both).argmax(1))) > 1
 
 
-def changes_without_voters(model: Model, pixels: Pixels, voters: frozenset[object]) -> bool:
-    classifier, without = model.classifier, [str(voter) for voter in voters]
-    scores = classifier.flow_scores(pixels[None])
-    return (
-        len({classifier.panel(None, w).decide(scores).tally.winner[0] for w in ((), without)}) > 1
-    )
+def changes_without_voters(
+    model: HandwritingModel, pixels: Pixels, voters: frozenset[object]
+) -> bool:
+    without, scores = [str(voter) for voter in voters], model.voters.scores(pixels[None])
+    return len({model.voters.panel(None, w).tally(scores).winner[0] for w in ((), without)}) > 1
 
 
 def measured(explain: Explainer, changes: Callable[..., bool], pairs: Array) -> dict[str, str]:
@@ -117,7 +118,7 @@ def main() -> None:
         for name, (explain, changes) in methods.items()
     }
     print(pd.DataFrame(table).T.to_string())
-    answers = model.classifier.predict(pictures)
+    answers = model.voters.predict(pictures)
     flips = [find_flip(model, *pair, None) for pair in zip(pictures, answers, strict=True)]
     print(
         f"A change that flips the decision was found for {sum(map(bool, flips))} of {len(flips)}."

@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from xai_engine import CaseExplainer, InputError
 from xai_engine.cases import neighbour_weights
+from xai_engine.samples import case_numbers
 
 
 def test_worked_example_of_a_trojan():
@@ -30,6 +31,7 @@ def test_identical_samples_are_one_case_and_k_counts_cases():
 
 
 grids = arrays(np.uint8, st.tuples(st.integers(6, 30), st.just(3)), elements=st.integers(0, 3))
+few_values = st.sampled_from([0.0, -0.0, 1.0, -1.0, 2.0])
 
 
 @given(grids, st.integers(1, 6))
@@ -69,3 +71,11 @@ def test_explains_a_users_own_classifier():
         assert (found.prediction, found.correspondence) == ("0", 1)
     with pytest.raises(InputError, match="training labels"):
         cases.explain(rows[:1], ["rose"])
+
+
+@given(arrays(float, st.tuples(st.integers(0, 30), st.integers(1, 3)), elements=few_values))
+def test_equal_samples_share_a_number_in_order_of_appearance(rows):
+    numbers = {}
+    expected = [numbers.setdefault(tuple(row), len(numbers)) for row in rows.tolist()]
+    assert case_numbers(rows).tolist() == expected
+    assert case_numbers(np.asfortranarray(rows, np.float32)).tolist() == expected

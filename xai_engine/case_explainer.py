@@ -29,6 +29,7 @@ class CaseExplainer(BaseEstimator):  # type: ignore[misc]
         if len(rows) != len(y):
             raise InputError(f"got {len(rows)} samples but {len(y)} labels")
         self._cases = Cases(rows, np.asarray(y), ids, self.unit)
+        self._cases.prepare()
         self.classes_, self.balance_ = self._cases.classes, self._cases.balance
         self.n_samples_fit_, self.n_features_in_ = rows.shape
         return self

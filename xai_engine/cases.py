@@ -10,7 +10,7 @@ from xai_engine.explanation import Neighbour, Precedents
 from xai_engine.neighbours import ExactSearch
 from xai_engine.samples import case_numbers
 
-_BATCH = 1000
+_BATCH = 8192
 
 
 def neighbour_weights(distances: Array, counts: Array, balance: Array) -> Array:
@@ -41,6 +41,10 @@ class Cases:
         self.balance = sizes.max() / sizes
         self._search = ExactSearch(rows if len(self._first) == len(rows) else rows[self._first])
 
+    def prepare(self) -> None:
+        """Get ready for many searches now, and not once they have come."""
+        self._search.prepare()
+
     def _nearest(self, samples: Array, k: int, among: Array | None = None) -> tuple[Array, Array]:
         distances, cases = self._search.nearest(flat(samples), k, among)
         return distances / self._unit, cases
@@ -48,15 +52,15 @@ class Cases:
     def nearest_rows(self, samples: Array, k: int) -> tuple[Array, Array]:
         """Distances and row numbers in the training data, where copies count one by one."""
         distances, cases = self._nearest(samples, k)
-        if len(self._first) < len(self._members):
-            nearest = [self._copies(*found, k) for found in zip(distances, cases, strict=True)]
-            distances, cases = (np.array(part) for part in zip(*nearest, strict=True))
-        return distances, cases
-
-    def _copies(self, distances: Array, cases: Array, k: int) -> tuple[Array, Array]:
-        copies = [self._members[self._starts[case] : self._starts[case + 1]][:k] for case in cases]
-        rows, spread = np.concatenate(copies), np.repeat(distances, [len(c) for c in copies])
-        best = np.lexsort((rows, spread))[:k]
+        if len(self._first) == len(self._members):
+            return distances, cases
+        starts = self._starts[cases]
+        copies = np.minimum(self._starts[cases + 1] - starts, k)
+        before = copies.cumsum().reshape(copies.shape) - copies
+        which = np.arange(cases.size).repeat(copies.ravel())
+        rows = self._members[(starts - before).take(which) + np.arange(len(which))]
+        spread = distances.take(which)
+        best = np.lexsort((rows, spread, which // cases.shape[1]))[before[:, :1] + np.arange(k)]
         return spread[best], rows[best]
 
     def support(self, samples: Array, k: int) -> tuple[Array, Array]:

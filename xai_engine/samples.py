@@ -1,7 +1,6 @@
 """Labelled samples, and a data set as a training part with an optional test part."""
 
 from dataclasses import dataclass, field
-from hashlib import blake2b
 from typing import Self
 
 import numpy as np
@@ -11,10 +10,27 @@ from xai_engine.arrays import Array
 
 def case_numbers(values: Array) -> Array:
     """Equal samples get one number. The numbers rise in the order of first appearance."""
-    numbers: dict[bytes, int] = {}
-    # Adding zero turns -0.0 into 0.0, so that equal rows have equal bytes.
-    digests = (blake2b((row + 0).tobytes(), digest_size=16).digest() for row in values)
-    return np.fromiter((numbers.setdefault(d, len(numbers)) for d in digests), int, len(values))
+    first, second = _fingerprints(values).T
+    order = np.lexsort((first, second))
+    is_new = np.ones(len(order), bool)
+    is_new[1:] = (np.diff(first[order]) | np.diff(second[order])) != 0
+    earliest = np.empty_like(order)
+    earliest[order] = order[is_new][is_new.cumsum() - 1]
+    return np.asarray((earliest == np.arange(len(order))).cumsum()[earliest] - 1)
+
+
+def _fingerprints(values: Array) -> Array:
+    """Two random sums of a sample's words. Unequal samples share both once in 2 ** 64 at most."""
+    size = values[:1].nbytes
+    factors = np.random.default_rng(0).integers(2**64, size=(2, -(-size // 4)), dtype=np.uint64)
+    sums, step = np.empty((len(values), 2), np.uint64), 1 + 2**18 // max(size, 1)
+    for start in range(0, len(values), step):
+        # Adding zero turns -0.0 into 0.0, so that equal samples have equal bytes.
+        some = np.add(values[start : start + step], values.dtype.type(0), order="C")
+        words = np.zeros((len(some), factors.shape[1]), np.uint32)
+        words.view(np.uint8)[:, :size] = some.reshape(len(some), -1).view(np.uint8)
+        sums[start : start + step] = np.inner(words, factors)
+    return sums
 
 
 @dataclass(frozen=True)
