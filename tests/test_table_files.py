@@ -241,7 +241,7 @@ def test_targets_ids_and_rows_without_labels(saved):
     ]
     path = saved("\n".join(["n,who,size,band,Final Say", *lines]))
     assert column_choices(path) == ["Final Say", "band"]
-    with pytest.raises(InputError, match='name the column to predict.*"Final Say"'):
+    with pytest.raises(InputError, match=r'name the column to predict.*"Final Say"'):
         read_table(path, None)
     table = read_table(path, "final_say")
     assert table.ids[:4].tolist() == ["p0", "p1", "p2", "p4"]
@@ -254,7 +254,7 @@ def test_targets_ids_and_rows_without_labels(saved):
 
 
 def test_new_rows_are_read_by_the_known_columns(saved, clean):
-    path = saved('Member;extra;JOINED;amount;town;result\n1;x;3 Feb 2024;"1.234";Lima;1.0\n')
+    path = saved('Member;extra;JOINED;amount;town;result\n1;x;3 Feb 2024;"1.234";Lima;+1\n')
     table = read_all(path, clean[:0], classes=["-1", "1"])
     assert rows(table) == [["0", "Lima", 1234, "2024-02-03", 1, "1"]]
     assert table.columns[0].levels == ("NA", "None", "Zürich", "Lima")

@@ -2,6 +2,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -185,6 +186,9 @@ def test_boosted_trees_with_categories(people, tmp_path, library):
         wrapped = Wrapped.of(source, table, sorted(GRADES))
         assert wrapped.predict(table)[1] == pytest.approx(model.predict_proba(typed), abs=1e-6)
         assert wrapped.predict(unseen)[1] == pytest.approx(wrapped.predict(blank)[1])
+    own_codes = frame[NUMBERS].assign(**{"home town": typed["home town"].cat.codes})
+    with pytest.raises(InputError, match="must be encoded first"):
+        Wrapped.of(clone(model).fit(own_codes, codes), table, sorted(GRADES))
 
 
 @pytest.mark.parametrize("width", [1, 3])

@@ -100,7 +100,8 @@ class NewRows:
     def table(self, sheet: Sheet) -> Table:
         like, notes = self.like, list(sheet.notes)
         self.readers = self.readers or self._readers(sheet)
-        parts, faults = [], {}
+        parts = []
+        faults: dict[int, InputError] = {}
         for place, reader in self.readers:
             cells = sheet.cells(place)
             column, values, bad = reader.read(cells, notes)

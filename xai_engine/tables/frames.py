@@ -38,8 +38,8 @@ def table_of(
     table = Table(*stacked(parts), row_numbers(0, len(sheet)), notes=tuple(notes))
     if labels is None:
         return table
-    name = getattr(y, "name", None)
-    target = name if isinstance(name, str) and name not in sheet.names else None
+    title = getattr(y, "name", None)
+    target = title if isinstance(title, str) and title not in sheet.names else None
     return replace(table, labels=labels_in(labels.cells(0), list(classes)), target=target)
 
 

@@ -29,6 +29,8 @@ class Adapter:
     """The values that it knows, for a column's name or place."""
     categorical: bool = False
     """Whether the columns with a vocabulary must have pandas' category type."""
+    open_to_categories: bool = False
+    """Whether to try that type on other text. Boosted trees would take its codes for numbers."""
     scores: bool = False
     """Whether floats from `predict` are scores even when they are whole."""
     network: bool = False
@@ -99,6 +101,7 @@ def _estimator(model: Any) -> Adapter:
         getattr(model, "classes_", None),
         vocabularies,
         categorical=booster is not None,
+        open_to_categories=bool(names) if booster is None else booster.open_to_categories,
         containers=("frame", "array") if is_frame else ("array", "frame"),
     )
 
@@ -151,6 +154,7 @@ def _xgboost(booster: Any, checked: bool = True) -> Adapter:
         width=booster.num_features(),
         vocabularies={name: words.to_pylist() for name, words in known.items() if words},
         categorical=True,
+        open_to_categories="c" in (booster.feature_types or ()) and not any(known.values()),
         scores=objective not in {"multi:softmax", "binary:hinge"},
         containers=("frame",) if booster.feature_names else ("array",),
     )
@@ -170,6 +174,7 @@ def _lightgbm(booster: Any, checked: bool = True) -> Adapter:
         width=len(names),
         vocabularies=dict(zip(places, known, strict=True)) if len(places) == len(known) else {},
         categorical=True,
+        open_to_categories=bool(known) and len(places) != len(known),
         scores=True,
     )
 

@@ -118,7 +118,7 @@ class Feeder:
         # Text with no value at all must not turn into floats, which encoders refuse.
         return pd.Series(cells).infer_objects() if pd.notna(cells).any() else cells
 
-    def call(self, function: Callable[[Any], Any], frame: pd.DataFrame) -> Any:
+    def call(self, function: Callable[..., Any], frame: pd.DataFrame) -> Any:
         """Each call gets its own copy, since a model may change what it is given."""
         match self.container:
             case "frame":
@@ -146,7 +146,7 @@ def feeders(adapter: Adapter, inputs: list[Input], table: Table) -> Iterator[Fee
     kinds = {column.kind for column in table.columns if column.levels != ("0", "1")}
     options: list[frozenset[Style]] = [frozenset()]
     for style, applies in (
-        (Style.CATEGORY_TYPE, kinds & {Kind.CATEGORY, Kind.FLAG} and adapter.names),
+        (Style.CATEGORY_TYPE, kinds & {Kind.CATEGORY, Kind.FLAG} and adapter.open_to_categories),
         (Style.PARSED_DATES, Kind.DATE in kinds),
         (Style.FLAGS_AS_NUMBERS, Kind.FLAG in kinds),
     ):

@@ -148,7 +148,9 @@ def _accepted(adapter: Adapter, sample: Table) -> tuple[Feeder, Array]:
             f"the model needs {listed(lacking)}, which the table lacks or leaves out as an id"
         )
     words = [c.name for c in sample.columns if c.kind in {Kind.CATEGORY, Kind.DATE}]
-    if words and any(sign in str(errors[0]) for sign in ("to float", "numpy.object_")):
+    if words and any(
+        sign in str(errors[0]) for sign in ("to float", "numpy.object_", "must be int")
+    ):
         raise InputError(
             f"the model takes only numbers, but {listed(words)} must be encoded first; "
             "wrap it with its encoder, in a pipeline or a function"
