@@ -1,0 +1,1 @@
+"""Made-up circuits and Trojans, for the tests, the demo and as extra training data."""
