@@ -52,7 +52,10 @@ class Panel:
         return np.asarray(scores.argmax(2)[:, self.members])
 
     def tally(self, scores: Array) -> Tally:
-        return tally(self._votes(scores), self.effectiveness, self.explainability)
+        return self.count(self._votes(scores))
+
+    def count(self, votes: Array) -> Tally:
+        return tally(votes, self.effectiveness, self.explainability)
 
     def decide(self, scores: Array) -> Decisions:
         votes, counted = self._votes(scores), self.tally(scores)
