@@ -48,6 +48,11 @@ class Knowledge[M: Model]:
         raise NotImplementedError
 
     @property
+    def layout(self) -> str:
+        """Equal for two models of a domain exactly if a stored sample means the same to both."""
+        return ""
+
+    @property
     def glossaries(self) -> list[str]:
         """A later file's entries replace an earlier one's; an empty entry removes one."""
         return ["glossary.toml", f"{self.model.domain}/glossary.toml"]

@@ -6,9 +6,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from xai_engine.tables.columns import Value
-
-type Filter = tuple[str, Literal["==", "!=", "<", "<=", ">", ">="], Value]
-type Edit = tuple[str, Literal["set", "add", "multiply"], Value]
+from xai_engine.tables.selecting import Edit as Edit
+from xai_engine.tables.selecting import Filter as Filter
 
 
 class Intent(StrEnum):
