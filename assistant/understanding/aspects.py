@@ -1,6 +1,7 @@
 """Which side of an intent a message is after, and in which style it wants the answer."""
 
 import re
+from collections.abc import Mapping
 
 from assistant.understanding.reading import Style
 from knowledgebase import Intent
@@ -9,7 +10,7 @@ _WORST = (
     r"worst|hardest|weakest|toughest|trickiest|least (?:accurate|reliable)|lowest|struggle"
     r"|most (?:trouble|grief|difficult)"
 )
-_ASPECTS = {
+ASPECTS = {
     Intent.WHY: {
         "explainability": r"how (?:explainable|interpretable)|explainability",
         "votes": (
@@ -87,6 +88,8 @@ def style_in(text: str) -> Style:
     return next((style for style, words in _STYLES.items() if re.search(words, text)), Style.USUAL)
 
 
-def aspect_in(intent: Intent, text: str) -> str | None:
-    found = [a for a, words in _ASPECTS.get(intent, {}).items() if re.search(words, text)]
+def aspect_in(
+    intent: Intent, text: str, aspects: Mapping[Intent, Mapping[str, str]] = ASPECTS
+) -> str | None:
+    found = [a for a, words in aspects.get(intent, {}).items() if re.search(words, text)]
     return " ".join(found if intent is Intent.IMPORTANCE else found[:1]) or None

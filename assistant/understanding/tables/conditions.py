@@ -1,0 +1,62 @@
+"""What a message says about one column, before it is known to be a filter, an edit or a new row."""
+
+from dataclasses import dataclass, field
+
+from assistant.understanding.tables.english import BE, HAVE
+from assistant.understanding.tables.message import Message
+from xai_engine.tables.columns import Value
+
+type Test = tuple[str, Value]
+
+OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_DENIAL = (
+    r"(?<!why )(?<!or )(?:not|no|without|never|non|lack(?:s|ing)?|except(?: for)?|excluding|neither|nor"
+    r"|other than|apart from|zero)"
+    rf"(?: (?:{BE}|{HAVE}|an?|any|the|their|her|his|own|got|currently|yet|ever|even|in|from|for"
+    r"|on|at|live|living|hold|use|possess))*"
+)
+
+
+@dataclass
+class Condition:
+    column: str
+    options: list[list[Test]]
+    """It holds if all the tests of any one option do."""
+    places: set[int]
+    at: int
+    """Where its value stands."""
+    edits: bool = False
+    named: bool = True
+    """Whether the column was named, and not only implied by its value."""
+    setting: Test | None = field(default=None)
+    """What it would be as an edit, if its one test does not say."""
+
+    @property
+    def start(self) -> int:
+        return min(self.places)
+
+    @property
+    def end(self) -> int:
+        return max(self.places) + 1
+
+    @property
+    def value(self) -> tuple[Value] | None:
+        """The one value that it allows, if there is only one."""
+        op, value = self.setting or self.options[0][0]
+        lone = self.setting or (len(self.options) == 1 and len(self.options[0]) == 1)
+        return (value,) if lone and op == "==" else None
+
+
+def denial_before(message: Message, at: int) -> range:
+    """The words that deny what starts at `at`, as in "who do not have a"."""
+    length = (
+        message.before(at, _DENIAL) or message.before(at, r"or (?:not|no|without)(?: an?)?") - 1
+    )
+    words = range(at - max(length, 0), at)
+    denies = message.is_free(words.start) and not message.before(words.start, "whether or")
+    return words if denies else range(at, at)
+
+
+def tidy(number: float) -> int | float:
+    number = round(number, 10)
+    return int(number) if number == int(number) and abs(number) < 1e15 else number

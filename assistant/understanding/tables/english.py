@@ -1,0 +1,124 @@
+"""What English words mean, as far as questions about a table need it."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from Stemmer import Stemmer
+from text_to_num import alpha2digit
+
+_SOURCE = tomllib.loads((files(__package__) / "english.toml").read_text("utf-8"))
+_ALIKE, _DERIVED = 0.9, 0.95
+_SHORTEST_ROOT = 4
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    # A stemmer must not be shared between threads, and costs little to make.
+    return str(Stemmer("english", 0).stemWord(word))
+
+
+@lru_cache(maxsize=20_000)
+def in_digits(words: str) -> str:
+    return str(alpha2digit(words, "en", 0))
+
+
+class Words:
+    """A list of words that also holds their inflections."""
+
+    def __init__(self, words: str) -> None:
+        self.pattern = f"(?:{'|'.join(words.split())})"
+        self._stems = set(map(stem, words.split()))
+
+    def __contains__(self, word: str) -> bool:
+        return stem(word) in self._stems
+
+
+class Nouns(Words):
+    """Only plurals count: a "driver" is somebody, and "drive" is not."""
+
+    def __init__(self, words: str) -> None:
+        singular = words.split()
+        plural = [f"{word[:-1]}ies" if word.endswith("ry") else f"{word}s" for word in singular]
+        self.pattern = f"(?:{'|'.join(singular + plural)})"
+        self._forms = {*singular, *plural}
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._forms
+
+
+_WORDS = _SOURCE["words"]
+FUNCTION = frozenset(_WORDS["function"].split())
+GREATER, LESSER = (frozenset(_WORDS[name].split()) for name in ("greater", "lesser"))
+VAGUE, ASKING, UP, DOWN = (Words(_WORDS[name]) for name in ("vague", "asking", "up", "down"))
+PEOPLE, ROWS = Nouns(_WORDS["people"]), Nouns(_WORDS["rows"])
+MEASURES = {measure: Words(words) for measure, words in _SOURCE["measures"].items()}
+SOMEBODY = rf"(?:{PEOPLE.pattern}|{ROWS.pattern}|those|these|ones)"
+BE = r"(?:is|are|was|were|be|been|being)"
+HAVE = r"(?:has|have|had|having)"
+DESCRIBES_PEOPLE = Words(" ".join(side for pair in _SOURCE["opposites"][:2] for side in pair))
+
+
+@dataclass(frozen=True)
+class Unit:
+    measure: str
+    size: float
+
+
+UNITS = {
+    spelling: Unit(measure, size)
+    for measure, units in _SOURCE["units"].items()
+    for words, size in units.items()
+    for word in words.split()
+    for spelling in (word, f"{word}s")
+}
+
+
+def is_plain(word: str) -> bool:
+    """Whether any question might hold the word, whatever the table."""
+    return word in FUNCTION or word in ASKING or word in PEOPLE or word in ROWS
+
+
+class Sense(NamedTuple):
+    """Two words match where they share a `key`; one denies the other if `denies` differs."""
+
+    key: str
+    strength: float
+    denies: bool
+
+
+def _listed_senses() -> dict[str, list[Sense]]:
+    senses = defaultdict(list)
+    for words in _SOURCE["alike"]:
+        for word in words.split():
+            senses[stem(word)].append(Sense(words, _ALIKE, False))
+    for sides in _SOURCE["opposites"]:
+        for denies, words in enumerate(sides):
+            for word in words.split():
+                senses[stem(word)].append(Sense(sides[0], _ALIKE, bool(denies)))
+    return dict(senses)
+
+
+_SENSES = _listed_senses()
+
+
+def senses(word: str, is_english: Callable[[str], bool]) -> Iterator[Sense]:
+    """The word's own stem, its root's as in "jobless" or "owner", and those of their synonyms."""
+    roots = [(word, 1.0, False)]
+    for root, denies in (
+        (word.removeprefix("un"), True),
+        (word.removeprefix("non"), True),
+        (word.removesuffix("less"), True),
+        (word.removesuffix("s").removesuffix("er"), False),
+    ):
+        long_enough = len(root) >= _SHORTEST_ROOT or root in _SENSES
+        if root != word and long_enough and is_english(root) and word not in FUNCTION:
+            roots.append((root, _DERIVED, denies))
+    for root, strength, denies in roots:
+        yield Sense(stem(root), strength, denies)
+        for sense in _SENSES.get(stem(root), ()):
+            yield Sense(sense.key, sense.strength * strength, sense.denies != denies)

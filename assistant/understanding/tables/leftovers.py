@@ -1,0 +1,130 @@
+"""Words that look like a condition or a change but fit nothing, which must not vanish unsaid."""
+
+from collections.abc import Iterator, Sequence
+
+from assistant.understanding.tables.amounts import Amount, direction
+from assistant.understanding.tables.english import (
+    BE,
+    DESCRIBES_PEOPLE,
+    FUNCTION,
+    HAVE,
+    PEOPLE,
+    SOMEBODY,
+    is_plain,
+)
+from assistant.understanding.tables.mentions import Mention
+from assistant.understanding.tables.message import Message, Role
+from assistant.understanding.tables.names import Hits
+from xai_engine.tables.columns import Kind
+
+_ARTICLE = r"(?: not| no| never)?(?: an?| any)?"
+_QUALIFIES = rf"{SOMEBODY} (?:with|without|from|(?:who|that)(?: do| does)?(?: not)?(?: {BE}| {HAVE}| (?:live|work)s? in| owns?)?){_ARTICLE}"
+_SUPPOSED = (
+    rf"if (?:he|she|they|it|(?:\S+ )?(?:N|ID)) (?:{BE}|{HAVE}|owned|became|lived in){_ARTICLE}"
+)
+_HARMLESS = (
+    r"similar\w*|\w+ly|mis\w+|incorrect|given|provided|particular|specific|various|individual|several"
+    r"|remaining|selected|chosen|filtered|following|above|entire|whole|available|potential|random"
+    r"|flagged|classified|labell?ed|diagnosed|uploaded|nearest|closest|hardest|easiest|belong\w*"
+    r"|fall|appear\w*|exist\w*|came|come\w*|receiv\w+|match\w*|fit|meet|resembl\w+|differ\w*"
+)
+
+
+def _is_unknown(message: Message, at: int) -> bool:
+    word = message[at]
+    return (
+        message.is_free(at)
+        and word.isalpha()
+        and word.islower()
+        and not is_plain(word)
+        and not message.after(at, _HARMLESS)
+    )
+
+
+def _is_a_noun(message: Message, at: int) -> bool:
+    word = message[at]
+    content = word.isalpha() and word not in FUNCTION and not message.after(at, SOMEBODY)
+    return message.is_free(at) and content
+
+
+def _taken(message: Message, start: int, end: int, role: Role) -> str:
+    message.claim(filter(message.is_free, range(start, end)), role)
+    return message.quoted(start, end)
+
+
+def unread_amounts(message: Message, amounts: Sequence[Amount]) -> Iterator[tuple[str, Role]]:
+    for amount in amounts:
+        start, end = amount.start, amount.end
+        if not message.is_free(amount.at) or (amount.bare and message[amount.at] != "N"):
+            continue
+        if amount.verb is not None and start - 5 < amount.verb < start:
+            start = amount.verb
+        first = start - message.before(start, rf"(?:{BE}|of|went|goes)")
+        while first > start - 4 and _is_a_noun(message, first - 1):
+            first -= 1
+        named = _is_a_noun(message, first) and first < start
+        while not named and end < amount.end + 2 and _is_a_noun(message, end):
+            end += 1
+        if (
+            amount.bare
+            and not amount.unit
+            and not (message.before(start, rf"with|{HAVE}") and end > amount.end)
+            and not (named and message.before(first, r"with(?: an?)?|and|,"))
+        ):
+            continue
+        role = (
+            Role.EDIT
+            if amount.edits or message.has("if .* were", max(start - 8, 0), start)
+            else Role.FILTER
+        )
+        yield _taken(message, first if named else start, end, role), role
+
+
+def unread_value(message: Message, mention: Mention) -> tuple[str, Role] | None:
+    """A column with a category that it lacks, or with a change that has no size."""
+    link = message.after(mention.end, rf"(?:{BE}|=|:|equals?)(?: not)?")
+    value = mention.end + link
+    supposed = message.has("if|suppose|imagine", message.sentence_start(value), value)
+    if mention.name.column.kind is Kind.CATEGORY and link and _is_unknown(message, value):
+        if (
+            supposed
+            or message[value - 1] in "=:"
+            or message.before(mention.start, "whose|where|with|when|and")
+        ):
+            role = Role.EDIT if supposed else Role.FILTER
+            return _taken(message, mention.start, value + 1, role), role
+    if supposed and mention.name.column.kind is Kind.NUMBER:
+        value += message.after(value, r"went|goes|go|a (?:bit|lot|little)|much|slightly")
+        if (
+            message.is_free(value)
+            and direction(message[value])
+            and not message.after(value + 1, r"important|than")
+        ):
+            return _taken(message, mention.start, value + 1, Role.EDIT), Role.EDIT
+        lead = message.before(mention.start, r"\S+ (?:her|his|their|the|its)") or 1
+        if message.is_free(mention.start - lead) and message.after(
+            mention.start - lead, r"(?:increas|decreas|rais|lower|reduc)\w*"
+        ):
+            return _taken(message, mention.start - lead, mention.end, Role.EDIT), Role.EDIT
+    return None
+
+
+def unread_words(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str, Role]]:
+    for at, word in enumerate(message.words):
+        if not _is_unknown(message, at):
+            continue
+        supposed = message.before(at, _SUPPOSED)
+        role = Role.EDIT if supposed else Role.FILTER
+        end = at + 1
+        while end < at + 3 and _is_unknown(message, end) and not message[end].endswith("ed"):
+            end += 1
+        describes = message[end] in PEOPLE and message.before(
+            at, r"(?:for|among|on|of|many|about)(?: the| all)?"
+        )
+        is_a_place = message.tokens[at].typed.istitle() and message.before(at, r"in|from")
+        if word in DESCRIBES_PEOPLE:
+            yield _taken(message, at, at + 1, role), role
+        elif not any(hits[at:end]) and (
+            supposed or describes or is_a_place or message.before(at, _QUALIFIES)
+        ):
+            yield _taken(message, at, end, role), role

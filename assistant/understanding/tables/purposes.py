@@ -1,0 +1,185 @@
+"""Whether each condition picks rows, changes them or describes a new one, and how they combine."""
+
+from collections.abc import Sequence
+from itertools import islice, product
+
+from assistant.understanding.tables.conditions import Condition
+from assistant.understanding.tables.english import BE, FUNCTION, HAVE, PEOPLE, ROWS, SOMEBODY
+from assistant.understanding.tables.message import Message, Role
+
+type Group = tuple[tuple[str, str, object], ...]
+
+_SUPPOSES = (
+    r"what if|what about if|suppos\w+|imagin\w+|assum\w+|pretend\w*|let say|hypothetically"
+    r"|(?:happens?|happened|changes?|differ\w*|affected) (?:\S+ ){0,8}(?:if|when)|were to|had been"
+    r"|if (?:we|you|i)(?! (?:look|consider|take|filter|only|have|are|focus))"
+)
+_CHANGES = r"set|sets|setting|chang\w+|switch\w*|turn\w*|mov\w+|swap\w*|convert\w*|flip\w*"
+_BECOMES = r"bec[ao]mes?|becoming|start(?:s|ed)|stop(?:s|ped)|quit|instead"
+_PAST = r"were|was|had|did|got|[a-z]{2,}(?<!ag)(?<!e)ed"
+_ANYBODY = r"if (?:an? \S+|someone|somebody|anyone|one|people)"
+_RESTRICTS = {"with", "without", "whose", "who", "where", "that", "which", "among", "aged"}
+_PREPOSITIONS = {"for", "of", "in", "on", "from", "at"}
+_NEW = r"(?:new|hypothetical|imaginary|fictional|made up|following) (?:\S+ )?(?:with|who|whose|where|that|aged|:|,)"
+_MOST_GROUPS = 64
+
+
+def typed_row(message: Message, conditions: Sequence[Condition], has_rows: bool) -> bool:
+    if has_rows or not conditions or not all(c.value and not c.edits for c in conditions):
+        return False
+    first = conditions[0].start
+    if len({condition.column for condition in conditions}) < len(conditions):
+        return False
+    if message.has(
+        rf"(?:an?|this|the) {_NEW}|new (?:{PEOPLE.pattern}|{ROWS.pattern})(?<!s)", 0, first + 1
+    ):
+        return True
+    if message.has(
+        rf"{_SUPPOSES}|if|where|whose|or|{SOMEBODY}(?<=s)|people|how many|and for|what about"
+    ):
+        return False
+    assigned = sum(message.has("[=:]", c.start, c.end) for c in conditions)
+    rest = [word for at, word in enumerate(message.words) if message.is_free(at) and word.isalpha()]
+    listed = all(word in FUNCTION or word in {"predict", "classify", "score"} for word in rest)
+    one = message.has(r"an? \S+ (?:with|who|aged)|an?|someone|somebody|i am|my", 0, first + 1)
+    lone = listed and not message.has("for|and|why|how|with", 0, first)
+    return len(conditions) > 1 and (assigned > 1 or lone or bool(one and len(conditions) > 2))
+
+
+def with_edits(
+    message: Message, conditions: Sequence[Condition], has_rows: bool
+) -> list[Condition]:
+    """Turns "if she were married" into an edit, and leaves "for those who are married" a filter."""
+    kept = []
+    for condition in conditions:
+        if not condition.edits and condition.value and _is_supposed(message, condition, has_rows):
+            condition.options, condition.edits = [[("set", *condition.value)]], True
+            message.claim(condition.places, Role.EDIT)
+        kept.append(condition)
+    return [c for c in kept if not _is_replaced(message, c, kept)]
+
+
+def _is_replaced(message: Message, condition: Condition, every: Sequence[Condition]) -> bool:
+    """As in "from red to blue", or "blue instead of red"."""
+    old = message.before(condition.at, r"(?:from|instead of|rather than)(?: an?| being)?")
+    changed = any(c.edits and c.column == condition.column and c is not condition for c in every)
+    if old and changed:
+        message.claim(condition.places, Role.EDIT)
+    return bool(old and changed)
+
+
+def _is_supposed(message: Message, condition: Condition, has_rows: bool) -> bool:
+    at = condition.at
+    start = max(message.sentence_start(at), at - 40)
+    if message.before(at, r"(?:to|into)(?: be| an?)?") and message.has(_CHANGES, start, at):
+        return not message.before(at, r"(?:equal|compared|happens?|likely) to(?: be| an?)?")
+    if message.before(
+        condition.start,
+        r"(?:make|made|give|gave) (?:her|him|them|it|every\w+)(?: an?)?|set(?: the| her| his| their)?",
+    ):
+        return True
+    particular = has_rows or message.has(
+        "he|she|his|her|it|its|they|their|everyone|everybody|all", start, at
+    )
+    supposes = message.has(_SUPPOSES, start, at)
+    if not supposes and message.has("if", start, at):
+        unreal = message.has(
+            rf"if (?:\S+ ){{0,9}}(?:{_BECOMES}|(?<!have )(?<!has )(?<!are )(?<!is )(?:{_PAST}))",
+            start,
+            condition.end + 1,
+        )
+        anybody = message.has(_ANYBODY, start, at) and not message.has(
+            rf"were|{_BECOMES}", start, at
+        )
+        supposes = has_rows or (unreal and not anybody) or (particular and message.has("would"))
+    if (
+        has_rows
+        and message.has(r"would|what about|instead")
+        and message.before(condition.start, r"(?:with|as)(?: an?)?|would (?:\S+ ){1,4}with(?:out)?")
+    ):
+        return True
+    return supposes and _is_predicate(message, condition, start)
+
+
+def _is_predicate(message: Message, condition: Condition, start: int) -> bool:
+    """Whether it is what the sentence says of its subject, and no part of that subject."""
+    for at in range(condition.at - 1, start - 1, -1):
+        word, own = message[at], at in condition.places
+        if message.after(at, rf"{BE}|{HAVE}|do|does|did|{_BECOMES}|=|got") or (
+            not own and message.after(at, _PAST)
+        ):
+            subject = condition.start - message.before(condition.start, "an?|the|their")
+            return message[at - 1] not in _RESTRICTS and message[min(subject, at) - 1] not in {
+                "whose",
+                "where",
+            }
+        if word in _RESTRICTS and not (
+            own and word == "without" and not message.before(at, SOMEBODY)
+        ):
+            return False
+        if (
+            word in _PREPOSITIONS
+            and not own
+            and not message.before(at, rf"{BE}|{_PAST}|not|lives?|works?|instead")
+        ):
+            return False
+        if word in {"if", "suppose", "imagine", "assume"}:
+            stands_first = message.before(condition.start, rf"{word}(?: the| all| all the| an?)?")
+            return condition.named or not (
+                stands_first or message.after(condition.end, rf"{SOMEBODY}|{BE}|{HAVE}")
+            )
+    return False
+
+
+def alternatives(message: Message, filters: Sequence[Condition]) -> list[Group]:
+    """Groups of filters, of which a row must meet one.
+
+    An "or" joins two values of one column, and otherwise all that stands on either side of it.
+    """
+    shared: list[list[Group]] = []
+    sides: list[list[list[Group]]] = [[]]
+    for at, condition in enumerate(filters):
+        options = [
+            tuple((condition.column, op, value) for op, value in o) for o in condition.options
+        ]
+        last = filters[at - 1] if at else None
+        gap = range(last.at + 1, condition.at) if last else range(0)
+        between = {message[i] for i in gap if message.is_free(i)}
+        same = last is not None and last.column == condition.column
+        denied = same and last is not None and last.options[0][0][0] == "!=" and condition.value
+        if denied and condition.value and between <= {"or", "and", ","}:
+            condition.options = [[("!=", *condition.value)]]
+            sides[-1].append([((condition.column, "!=", *condition.value),)])
+        elif same and last and ("or" in between or _exclude_each_other(last, condition)):
+            if _opens_a_range(message, filters[at:]):
+                sides.append([options])
+            else:
+                sides[-1][-1] = sides[-1][-1] + options
+        elif "or" in between and not message.has("or not|or no", gap.start, gap.stop):
+            sides.append([options])
+        elif "either" in between and len(sides) == 1:
+            shared, sides = shared + sides[0], [[options]]
+        else:
+            sides[-1].append(options)
+    groups = (sum(parts, ()) for side in sides for parts in product(*shared, *side))
+    return list(dict.fromkeys(islice(groups, _MOST_GROUPS)))
+
+
+def _opens_a_range(message: Message, rest: Sequence[Condition]) -> bool:
+    return (
+        len(rest) > 1
+        and rest[1].column == rest[0].column
+        and message[rest[0].end] in {"and", "but"}
+        and not rest[0].value
+    )
+
+
+def _exclude_each_other(first: Condition, second: Condition) -> bool:
+    """Then "and" means either, as in "in spring and summer" or "under 20 and over 60"."""
+    (op, value), (other_op, other) = first.options[-1][-1], second.options[0][0]
+    if first.value and second.value:
+        return value != other
+    if isinstance(value, int | float) and isinstance(other, int | float):
+        ways = op[0] + other_op[0]
+        return (ways == "<>" and value < other) or (ways == "><" and value > other)
+    return False

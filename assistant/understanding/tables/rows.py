@@ -1,0 +1,135 @@
+"""The rows that a message names, and the numbers that only say how many to list."""
+
+import re
+from collections.abc import Sequence
+
+from assistant.understanding.tables.english import (
+    FUNCTION,
+    GREATER,
+    LESSER,
+    PEOPLE,
+    ROWS,
+    SOMEBODY,
+    UNITS,
+)
+from assistant.understanding.tables.message import Message, Role, Token
+from assistant.understanding.tables.names import Hits
+from xai_engine.tables.columns import Kind
+
+_LONGEST_RANGE = 200
+_NOUN = rf"(?:(?:the |a )?(?:data )?(?:{PEOPLE.pattern}|{ROWS.pattern}))"
+_ID = r"(?:ids?|index|identifier|identification|numbers?|numbered|no \.|no|nr|num|#)"
+_INTRODUCTION = (
+    rf"(?:{_NOUN} (?:(?:with|whose|at|having|that has|of) (?:an? |the )?)?)?"
+    rf"(?:(?:{ROWS.pattern}|{_ID}) )?(?:{_ID} )?(?:ids?|index|identifier)(?: {_ID})?"
+    r"(?: (?:is|of|=|:|equals?|equal to|is equal to))?(?: #)?"
+    rf"|(?:{_NOUN} |data )?(?:(?:with|at) (?:the )?)?(?:numbers?|numbered|no \.|nr|#)(?: #)?"
+    rf"|{_NOUN}(?: no| num| :| =)?"
+)
+_COMPARATIVE = "|".join(sorted(GREATER | LESSER))
+_AN_AMOUNT = rf"\+|plus|times|points|(?:or|and) (?:{_COMPARATIVE}|over|above|under|below|up)(?! than| N)|(?:{_COMPARATIVE})(?! likely| than)"
+_LISTED = (
+    r"(?:(?:most|least|top|main|key|best|worst|biggest|strongest|weakest|closest|nearest|more"
+    r"|important|similar|common|typical|different|other|of the|of your|wrong|major) )*"
+    r"(?:most|least|closest|nearest|best|worst|strongest|weakest|biggest|(?:feature|column|variable"
+    r"|factor|reason|example|row|case|mistake|error|neighbou?r|attribute|thing|way|change|option"
+    r"|voter|instance|record|sample|predictor|field|input|precedent|aspect|driver)s?|properties)"
+)
+
+
+def _row(token: Token) -> int | str:
+    return token.typed if token.word == "ID" or re.match(r"0\d", token.typed) else int(token.number)
+
+
+def _could_be_a_row(message: Message, at: int) -> bool:
+    if not message.is_free(at) or message[at] not in {"N", "ID"}:
+        return False
+    number = message.tokens[at].number
+    measured = message[at + 1] in UNITS or message.after(at + 1, _AN_AMOUNT)
+    return message[at] == "ID" or (number >= 0 and number.is_integer() and not measured)
+
+
+def _list_at(message: Message, at: int, hits: Sequence[Hits]) -> tuple[list[int | str], int]:
+    """The ids from `at` on, as in "3, 5 and 10-12", and where they end."""
+    rows, end = [_row(message.tokens[at])], at + 1
+    while joint := message.after(end, r"(?:, )?(?:and|or|vs|versus)(?: #)?|,(?: #)?|-|to|through"):
+        following = end + joint
+        if not _could_be_a_row(message, following) or any(hits[following + 1 : following + 2]):
+            break
+        first, last = rows[-1], _row(message.tokens[following])
+        if message[end] not in {"-", "to", "through"} or isinstance(last, str):
+            rows.append(last)
+        elif isinstance(first, int) and first < last and not message.has("if|set|change", 0, at):
+            if last - first > _LONGEST_RANGE:
+                break
+            rows += range(first + 1, last + 1)
+        else:
+            break
+        end = following + 1
+    return rows, end
+
+
+def named_rows(message: Message, hits: Sequence[Hits]) -> list[int | str]:
+    found: list[int | str] = []
+    for at in message.free("N", "NTH", "ID"):
+        if message[at - 1] == "(" and message[at + 1] == ")" and message.has(r"\( N \) .* \( N \)"):
+            message.claim(range(at - 1, at + 2), Role.NOTHING)
+        elif message[at] == "NTH":
+            noun = message.after(at + 1, rf"{_NOUN}|one(?! year)")
+            if noun and not message[at + noun].endswith("s"):
+                found.append(_row(message.tokens[at]))
+                message.claim(range(at - (message[at - 1] == "the"), at + noun + 1), Role.ROW)
+        elif _could_be_a_row(message, at):
+            lead = message.before(at, _INTRODUCTION)
+            if message[at] == "ID" or (lead and not _is_a_value(message, at, hits)):
+                rows, end = _list_at(message, at, hits)
+                found += rows
+                message.claim(range(at - lead, end), Role.ROW)
+    return found
+
+
+def _is_a_value(message: Message, at: int, hits: Sequence[Hits]) -> bool:
+    """As in "house number 5", or "people 20 to 30 years old"."""
+    if message[at - 1] in PEOPLE and message.after(at + 1, r"(?:-|to) N"):
+        return message[at - 1] == "people" or message[at + 3] in UNITS
+    if message[at - 1] in {"people", "folks", "someone", "anyone"}:
+        return True
+    return any(
+        name.column.kind is Kind.NUMBER
+        and (name in hits[at - 2] or (len(name.words) == 1 and places[0].strength >= 1))
+        for name, places in hits[at - 1].items()
+    )
+
+
+def count_in(message: Message, hits: Sequence[Hits]) -> int | None:
+    """As in "top five" or "the 3 closest"."""
+    for at in message.free("N"):
+        number = message.tokens[at].number
+        ranked = message.before(at, r"top|bottom|NTH|last|(?<!at )(?:best|worst)|closest|nearest")
+        compared = message.before(at, r"than|over|under|above|below|least|most|by|of|to|=|is")
+        ordered = message.before(at, r"(?:show|list|give|name|find|display)(?: me| us)?(?: the)?")
+        listed = message.after(at + 1, _LISTED)
+        named = message.after(at + 1, SOMEBODY) and ordered
+        if (
+            number >= 1
+            and number.is_integer()
+            and (ranked or named or (listed and not compared and not hits[at + listed]))
+        ):
+            message.claim([at], Role.COUNT)
+            return int(number)
+    return None
+
+
+def bare_rows(message: Message, hits: Sequence[Hits]) -> list[int | str]:
+    """Numbers that nothing else explains, as in "why is 12 refused" or "flight 12"."""
+    found: list[int | str] = []
+    for at in message.free("N"):
+        before = message[at - 1]
+        is_noun = before.isalpha() and before not in FUNCTION and message.is_free(at - 1)
+        leads = before in {"for", "about", "is", "was", "did", "does", "of", "on", "to", "would"}
+        counts = message[at + 1].endswith("s") and message[at + 1] not in FUNCTION
+        if _could_be_a_row(message, at) and (is_noun or leads) and not counts:
+            rows, end = _list_at(message, at, hits)
+            found += rows
+            message.claim(range(at, end), Role.ROW)
+    return found
