@@ -1,20 +1,18 @@
 """Model folders as wholes: writing one so that it is never half there, and opening one."""
 
 import logging
-import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from assistant import replacing
 from knowledgebase import Knowledgebase, building, store
 from xai_engine import storage
 from xai_engine.effectiveness import metric_named
 from xai_engine.errors import InputError
 from xai_engine.model import Model
 
-_LEFTOVERS = {f"{store.FILE}-journal", "vectors", "vectors.lock"}
 _log = logging.getLogger("tellwhy")
 
 
@@ -30,9 +28,43 @@ def open_folder(
         from xai_engine.handwriting.catalogue import own_properties
 
         properties = own_properties(own)
-    model = storage.load_model(folder, storage.OwnCode(properties, wrap))
-    model.voters.metric = metric_named(effectiveness or model.voters.metric)
-    return Knowledgebase(Path(folder), model)
+
+    def opened() -> Knowledgebase:
+        model = storage.load_model(folder, storage.OwnCode(properties, wrap))
+        model.voters.metric = metric_named(effectiveness or model.voters.metric)
+        return Knowledgebase(Path(folder), model)
+
+    return _of_one_model(Path(folder), opened)
+
+
+def _of_one_model[T](folder: Path, read: Callable[[], T]) -> T:
+    """Reads again if `train` replaced the model meanwhile. So opening needs no lock."""
+
+    def manifest() -> bytes | None:
+        with suppress(OSError):
+            return (folder / storage.MANIFEST).read_bytes()
+        return None
+
+    def is_still(before: bytes | None) -> bool:
+        return not replacing.is_being_replaced(folder) and manifest() == before
+
+    while True:
+        try:
+            replacing.finish_replacing(folder)
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(
+                f"{folder}: a new model is not yet all in place, and moving it in failed "
+                f"({_cause(error)}); try again, as a user who may write there"
+            ) from error
+        before = manifest()
+        try:
+            found = read()
+        except InputError:
+            if is_still(before):
+                raise
+        else:
+            if is_still(before):
+                return found
 
 
 def write_folder(model: Model, folder: Path) -> None:
@@ -46,47 +78,42 @@ def write_folder(model: Model, folder: Path) -> None:
         _log.warning("%s; the vector store will be built by the first chat", error)
 
 
+def check_destination(out: str | Path) -> None:
+    """Refuse now what `staged` would refuse after the training."""
+    with _scratch(out):
+        pass
+
+
 @contextmanager
-def staged(out: str | Path) -> Iterator[Path]:
-    """A scratch folder that takes the place of `out` only if the block ends well."""
-    target = Path(out).resolve()
+def staged(out: str | Path, say: replacing.Say = _log.warning) -> Iterator[Path]:
+    """A scratch folder whose model goes to `out` only if the block ends well."""
+    with _scratch(out) as fresh:
+        yield fresh
+        _check_replaceable(out)
+        replacing.put_in_place(fresh, Path(out).resolve(), say)
+
+
+@contextmanager
+def _scratch(out: str | Path) -> Iterator[Path]:
     try:
-        _check_replaceable(target, out)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as scratch:
-            fresh = Path(scratch) / "new"
-            fresh.mkdir()
+        _check_replaceable(out)
+        with replacing.scratch_for(Path(out).resolve()) as fresh:
             yield fresh
-            _check_replaceable(target, out)
-            _swap(fresh, target)
     except (OSError, sqlite3.OperationalError) as error:
-        cause = getattr(error, "strerror", None) or error
-        file = str(getattr(error, "filename", None) or "")
-        where = f" ({file})" if file and f".{target.name}." not in file else ""
-        raise InputError(f"{out}: no model was written: {cause}{where}") from error
+        raise InputError(f"{out}: no model was written: {_cause(error)}") from error
 
 
-def _check_replaceable(target: Path, shown: str | Path) -> None:
-    if target.is_file():
-        raise InputError(f"{shown}: is a file; a model needs a folder")
-    if target.exists() and any(target.iterdir()) and not storage.is_model_folder(target):
-        raise InputError(f"{shown}: holds files but no tellwhy model; choose a new or empty folder")
+def _cause(error: Exception) -> object:
+    return getattr(error, "strerror", None) or error
 
 
-def _swap(fresh: Path, target: Path) -> None:
-    """Corrections, and files that the user put in the folder, go over to the new model."""
-    if not target.exists():
-        fresh.rename(target)
-        return
-    building.carry_corrections(target / store.FILE, fresh / store.FILE)
-    earlier = fresh.parent.with_name(f"{fresh.parent.name}.earlier")
-    try:
-        target.rename(earlier)
-        fresh.rename(target)
-    finally:
-        if not target.exists():
-            earlier.rename(target)
-    for entry in earlier.iterdir():
-        if not (target / entry.name).exists() and entry.name not in _LEFTOVERS:
-            entry.rename(target / entry.name)
-    shutil.rmtree(earlier)
+def _check_replaceable(out: str | Path) -> None:
+    if (target := Path(out)).is_file():
+        raise InputError(f"{out}: is a file; a model needs a folder")
+    is_empty = not target.exists() or all(map(replacing.is_leftover, target.iterdir()))
+    # A model whose manifest is damaged or on its way in is known by its other files.
+    is_ours = replacing.is_being_replaced(target) or all(
+        (target / name).exists() for name in (storage.CASES, store.FILE)
+    )
+    if not (is_empty or is_ours or storage.is_model_folder(target)):
+        raise InputError(f"{out}: holds files but no tellwhy model; choose a new or empty folder")

@@ -1,49 +1,33 @@
-"""The Chroma store in a model folder."""
+"""Finding facts by meaning."""
 
-import hashlib
+import logging
 import re
-import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Lock
-
-import chromadb
-import numpy as np
-from chromadb.api import ClientAPI
-from chromadb.api.models.Collection import Collection
-from filelock import FileLock
+from typing import TYPE_CHECKING
 
 from index.embedder import Embedder
+from index.files import FOLDER
 from knowledgebase import Fact, Knowledgebase
 from knowledgebase.library import entries
-from xai_engine.arrays import Array
 
-FOLDER = "vectors"
+if TYPE_CHECKING:
+    from chromadb.api.models.Collection import Collection
+
 _MOST_FACTS = 2
-_OPENING = Lock()
+_log = logging.getLogger("tellwhy")
 
 
 def _plain(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.lower()))
 
 
-@contextmanager
-def _client(folder: Path) -> Iterator[ClientAPI]:
-    """Chroma misses another process's writes, so one process at a time has the folder open."""
-    with _OPENING, FileLock(folder.with_suffix(".lock")):
-        client = chromadb.PersistentClient(folder, chromadb.Settings(anonymized_telemetry=False))
-        try:
-            yield client
-        finally:
-            client.close()  # type: ignore[attr-defined]
-
-
 class FactIndex:
-    """Vectors lead to fact ids; the wording always comes from the knowledgebase."""
+    """Vectors lead to fact ids; the wording always comes from the knowledgebase.
 
-    def __init__(self, kb: Knowledgebase, embedder: Embedder) -> None:
+    They are kept in the model folder, or on the Chroma server at the URL `server`.
+    """
+
+    def __init__(self, kb: Knowledgebase, embedder: Embedder, server: str | None = None) -> None:
         self._entries, self._embedder = entries(kb), embedder
         self._owners, self._texts = zip(
             *(
@@ -53,51 +37,38 @@ class FactIndex:
             ),
             strict=True,
         )
-        digest = hashlib.sha256(repr((embedder.name, self._owners, self._texts)).encode())
-        self._name = f"facts-{digest.hexdigest()[:24]}"
-        vectors = self._stored(kb.path.parent / FOLDER)
-        # Searches run on a copy in memory, which leaves the folder free for other processes.
-        memory = chromadb.EphemeralClient(chromadb.Settings(anonymized_telemetry=False))
-        self._collection = self._filled(memory, lambda: vectors)
+        self._folder, self._server = kb.path.parent / FOLDER, server
+        self._collection: Collection | None = None
+        self._preparing = Lock()
+        if server or not self._folder.exists():
+            self.prepare()
 
-    def _stored(self, folder: Path) -> Array:
-        # Chroma reports damage through many types, and nothing in the store is unique.
-        with suppress(Exception):
-            return self._read(folder)
-        # It also remembers a path that failed to open, so a new store is built beside the old.
-        with suppress(Exception), TemporaryDirectory(None, f".{FOLDER}.", folder.parent) as scratch:
-            vectors = self._read(fresh := Path(scratch) / FOLDER)
-            with FileLock(folder.with_suffix(".lock")):
-                shutil.rmtree(folder, ignore_errors=True)
-                fresh.rename(folder)
-            return vectors
-        # The folder is read-only or the disk is full.
-        return self._embedder.embed(self._texts)
+    def prepare(self) -> Collection:
+        """Open the store now, and not at the first search."""
+        from index import vectors  # takes a second to import
 
-    def _read(self, folder: Path) -> Array:
-        with _client(folder) as client:
-            collection = self._filled(client, lambda: self._embedder.embed(self._texts))
-            found = collection.get(include=["embeddings"])
-            return np.asarray(found["embeddings"])[np.argsort([int(id) for id in found["ids"]])]
-
-    def _filled(self, client: ClientAPI, vectors: Callable[[], Array]) -> Collection:
-        collection = client.get_or_create_collection(
-            self._name,
-            configuration={"hnsw": {"space": "cosine", "ef_search": 500}},
-            embedding_function=None,
-        )
-        if collection.count() != len(self._texts):
-            collection.upsert(
-                [str(number) for number in range(len(self._texts))],
-                vectors(),
-                [{"fact": id} for id in self._owners],
-                list(self._texts),
-            )
-        return collection
+        with self._preparing:
+            if self._collection is None:
+                texts = vectors.Texts(self._embedder, self._texts, self._owners)
+                self._collection = (
+                    vectors.from_server(self._server, texts)
+                    if self._server
+                    else vectors.from_folder(self._folder, texts)
+                )
+            return self._collection
 
     def nearest(self, question: str) -> dict[str, float]:
         """Fact ids with their cosine similarity to the question, the best first."""
-        found = self._collection.query(self._embedder.embed([question]), n_results=20)
+        server, vector = self._server, self._embedder.embed([question])
+        try:
+            found = self.prepare().query(vector, n_results=20, include=["distances"])
+        except Exception:
+            if not server:
+                raise
+            _log.warning("%s: the Chroma server was lost; using the model's own store", server)
+            with self._preparing:
+                self._server = self._collection = None
+            return self.nearest(question)
         similarity: dict[str, float] = {}
         for number, distance in zip(found["ids"][0], (found["distances"] or [])[0], strict=True):
             similarity.setdefault(self._owners[int(number)], 1 - distance)

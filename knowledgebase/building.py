@@ -1,15 +1,18 @@
 """Filling a new knowledgebase with what training computed."""
 
+import hashlib
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from importlib.resources import files
+from itertools import batched
 from operator import concat
 from pathlib import Path
 
 import numpy as np
 
+from knowledgebase import origin
 from knowledgebase.knowledge import Rows, knowledge_of
 from xai_engine.effectiveness import Counts
 from xai_engine.model import Model
@@ -29,36 +32,15 @@ def build(model: Model, path: Path) -> None:
     }
     with closing(sqlite3.connect(path)) as database, database:
         schema = (files("knowledgebase") / "schema.sql").read_text("utf-8")
-        database.executescript(f"BEGIN; {schema} {knowledge.schema} COMMIT;")
+        database.executescript(f"BEGIN; {schema} {origin.SCHEMA} {knowledge.schema} COMMIT;")
+        digest = hashlib.sha256()
         for table, source in tables.items():
-            if rows := list(map(tuple, source)):
+            for rows in batched(map(tuple, source), 10_000, strict=False):
                 places = ", ".join("?" * len(rows[0]))
                 database.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
-
-
-def build_overlay(model: Model, path: Path) -> None:
-    """The track record alone, to stand in front of a knowledgebase built under another metric."""
-    build(model, path)
-    with closing(sqlite3.connect(path)) as database:
-        for table in ("corrections", "neighbours", "votes", "samples"):
-            database.execute(f"DROP TABLE {table}")
-
-
-def carry_corrections(earlier: Path, path: Path) -> None:
-    """Copy the corrected samples of the model that is being replaced, if they can be read."""
-    if not earlier.is_file():
-        return
-    with closing(sqlite3.connect(path)) as database:
-        try:
-            database.execute("ATTACH ? AS earlier", [str(earlier)])
-            database.execute("SELECT * FROM earlier.corrections JOIN earlier.samples").fetchone()
-        except sqlite3.DatabaseError:
-            return
-        database.executescript(
-            "INSERT INTO samples SELECT samples.* FROM earlier.samples "
-            "JOIN earlier.corrections ON id = sample;"
-            "INSERT INTO corrections SELECT * FROM earlier.corrections;"
-        )
+                digest.update(repr(rows).encode())
+        built = origin.Origin(digest.hexdigest(), model.domain, knowledge.layout)
+        database.execute("INSERT INTO origin VALUES (?, ?, ?)", built)
 
 
 def _classes(model: Model) -> Rows:

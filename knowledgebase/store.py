@@ -7,10 +7,13 @@ from contextlib import closing, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import Any
 
-from knowledgebase.building import build_overlay
+from knowledgebase.building import build
 from knowledgebase.knowledge import knowledge_of
+from knowledgebase.origin import is_damage, origin_of
+from knowledgebase.owners import once_for_owner
 from xai_engine.errors import InputError
 from xai_engine.explanation import AnyExplanation
 from xai_engine.model import Model
@@ -21,48 +24,71 @@ _log = logging.getLogger("tellwhy")
 
 
 class Knowledgebase:
-    """Safe to share between threads and processes: each call has a connection of its own."""
+    """Safe to share between threads and processes: each call has a connection of its own.
+
+    It keeps describing its own model, even after `train` has put another in the folder.
+    """
 
     def __init__(self, folder: Path, model: Model) -> None:
         self.model, self.knowledge = model, knowledge_of(model)
         self.words = self.knowledge.words
         self.path = (folder / FILE).resolve()
-        self._is_reweighted = False
+        self._folder, self._building = folder, Lock()
+        self._scratch: TemporaryDirectory[str] | None = None
         try:
-            (built_under,) = self.rows("SELECT metric FROM vote")
-            self.sizes: dict[str, int] = {
-                row["label"]: row["training"] for row in self.rows("SELECT * FROM classes")
-            }
-        except sqlite3.Error as error:
-            raise InputError(
-                f"{folder}: its knowledgebase is missing or damaged ({error})"
-            ) from error
-        self._is_reweighted = built_under["metric"] != model.voters.panel().metric
+            with _transaction(self.path) as database:
+                self._origin = origin_of(database)
+                ((built_under,),) = database.execute("SELECT metric FROM vote")
+                self.sizes: dict[str, int] = dict(
+                    database.execute("SELECT label, training FROM classes")
+                )
+        except (sqlite3.Error, ValueError) as error:
+            raise self._damaged(error) from error
+        self._is_reweighted = built_under != model.voters.panel().metric
 
-    @cached_property
-    def _overlay(self) -> Path:
-        self._scratch = TemporaryDirectory(prefix="tellwhy-")
-        build_overlay(self.model, path := Path(self._scratch.name) / FILE)
-        return path
+    def _damaged(self, error: Exception) -> InputError:
+        return InputError(
+            f"{self._folder}: its knowledgebase is missing or damaged ({error}); train it again"
+        )
+
+    def _own_record(self) -> Path:
+        """Built from the model, for when the stored one is another model's or another metric's."""
+        with self._building:
+            if self._scratch is None:
+                scratch = TemporaryDirectory(prefix="tellwhy-")
+                build(self.model, Path(scratch.name) / FILE)
+                self._scratch = scratch
+            return Path(self._scratch.name) / FILE
 
     @contextmanager
-    def _connection(self, writing: bool = False) -> Iterator[sqlite3.Connection]:
-        stored = f"{self.path.as_uri()}?mode=rw"
-        overlaid = self._is_reweighted and not writing
-        address = self._overlay.as_uri() if overlaid else stored
-        with closing(sqlite3.connect(address, uri=True, timeout=30)) as database, database:
-            if overlaid:
-                database.execute("ATTACH ? AS stored", [stored])
-            database.row_factory = sqlite3.Row
+    def _record(self) -> Iterator[sqlite3.Connection]:
+        if not self._is_reweighted and self.path.exists():
+            try:
+                with _transaction(self.path) as database:
+                    if origin_of(database) == self._origin:
+                        yield database
+                        return
+            except sqlite3.Error as error:
+                raise self._damaged(error) if is_damage(error) else error from None
+        with _transaction(self._own_record()) as database:
+            yield database
+
+    @contextmanager
+    def stored(self, writing: bool = True) -> Iterator[sqlite3.Connection]:
+        """One transaction on the samples and corrections. Raises `sqlite3.Error`."""
+        with _transaction(self.path, "IMMEDIATE" if writing else "") as database:
+            if not origin_of(database).shares_samples_with(self._origin):
+                raise sqlite3.DatabaseError("the folder now holds a model of other data")
             yield database
 
     def rows(self, sql: str, *values: object) -> list[dict[str, Any]]:
-        with self._connection() as database:
+        """Reads what `train` wrote."""
+        with self._record() as database:
             return [dict(row) for row in database.execute(sql, values)]
 
     def counts(self, sql: str, *values: object) -> dict[Any, int]:
         """The result of a query with two columns, a key and a count."""
-        with self._connection() as database:
+        with self._record() as database:
             return dict(database.execute(sql, values).fetchall())
 
     def error_rate(self, where: str = "true", *values: object) -> Rate:
@@ -84,40 +110,57 @@ class Knowledgebase:
     ) -> Sequence[int | None]:
         """Store explained samples, and give their ids; None where that could not be done."""
         try:
-            with self._connection(writing=True) as database:
-                return list(map(partial(_insert, database), contents, explanations, strict=True))
+            with self.stored() as database:
+                return [
+                    once_for_owner(database, e.sample, one, partial(_insert, database, one, e))
+                    for one, e in zip(contents, explanations, strict=True)
+                ]
         except sqlite3.Error as error:
             _log.warning("%s: the sample was explained but not stored (%s)", self.path, error)
             return [None] * len(contents)
 
-    def correct(self, sample: int | None, label: str | None) -> bool:
-        """Record that a user disputes the answer. Says whether that could be stored."""
-        if sample is None:
-            return False
+    def _changes(self, sql: str, *values: object) -> bool:
         try:
-            self.rows(
-                "INSERT INTO corrections (sample, label) VALUES (?, ?) ON CONFLICT DO UPDATE "
-                "SET label = coalesce(excluded.label, label), corrected_at = CURRENT_TIMESTAMP",
-                sample,
-                label,
-            )
+            with self.stored() as database:
+                return database.execute(sql, values).rowcount > 0
         except sqlite3.Error:
             return False
-        return True
+
+    def correct(self, sample: int | None, label: str | None) -> bool:
+        """Record that a user disputes the answer. Says whether that could be stored."""
+        return self._changes(
+            "INSERT INTO corrections (sample, label) SELECT id, ? FROM samples WHERE id = ? "
+            "ON CONFLICT DO UPDATE "
+            "SET label = coalesce(excluded.label, label), corrected_at = CURRENT_TIMESTAMP",
+            label,
+            sample,
+        )
 
     def withdraw_correction(self, sample: int | None) -> bool:
         """Says whether there was one."""
-        if not self.rows("SELECT 1 FROM corrections WHERE sample = ?", sample):
-            return False
-        return bool(self.rows("DELETE FROM corrections WHERE sample = ? RETURNING 1", sample))
+        return self._changes("DELETE FROM corrections WHERE sample = ?", sample)
 
     def corrections(self) -> list[tuple[str, bytes]]:
         """Each corrected sample once, with the class that it was given last."""
         sql = (
             "SELECT * FROM corrections JOIN samples ON id = sample WHERE label NOTNULL ORDER BY id"
         )
-        latest = {row.get("pixels") or row["content"]: row["label"] for row in self.rows(sql)}
+        try:
+            with self.stored(writing=False) as database:
+                rows = list(map(dict, database.execute(sql)))
+        except sqlite3.Error as error:
+            raise self._damaged(error) from error
+        latest = {row.get("pixels") or row["content"]: row["label"] for row in rows}
         return [(label, content) for content, label in latest.items()]
+
+
+@contextmanager
+def _transaction(path: Path, kind: str = "") -> Iterator[sqlite3.Connection]:
+    address = f"{path.as_uri()}?mode=rw"
+    with closing(sqlite3.connect(address, uri=True, timeout=30)) as database, database:
+        database.row_factory = sqlite3.Row
+        database.execute(f"BEGIN {kind}")
+        yield database
 
 
 def _insert(

@@ -26,8 +26,8 @@ def cluster(address: str | None) -> Iterator[None]:
         yield
 
 
-def is_on_cluster() -> bool:
-    return _workers.get() is not None
+def workers_in_use() -> Workers | None:
+    return _workers.get()
 
 
 def spread[T, R](function: Callable[..., R], items: Iterable[T], *shared: Any) -> Iterator[R]:
