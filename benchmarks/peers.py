@@ -6,16 +6,17 @@ For LIME and SHAP a reason is a 4 x 4 patch that the raw flow relies on. For us 
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from statistics import median
 
 import numpy as np
 import pandas as pd
 from lime.lime_image import LimeImageExplainer
+from scipy.special import softmax
 from shap import KernelExplainer
 
 from xai_engine.arrays import Array, Pixels
-from xai_engine.flows import scores_of
+from xai_engine.families.network import Network
 from xai_engine.handwriting.counterfactuals import find_flip
 from xai_engine.handwriting.datasets import load_dataset
 from xai_engine.handwriting.form import Seen
@@ -27,8 +28,13 @@ PATCHES = np.arange(49).reshape(7, 7).repeat(4, 0).repeat(4, 1)
 type Explainer = Callable[[Pixels, int], frozenset[object]]
 
 
+_in_torch = cache(Network.in_torch)
+
+
 def raw_chances(model: HandwritingModel, pictures: Array) -> Array:
-    return np.exp(scores_of(model.voters.flows[-1:], pictures.astype(np.uint8))[:, 0])
+    """In torch, which is the quickest way to run a thousand pictures through one network."""
+    grey = pictures[:, None].astype(np.float32) / 255
+    return softmax(_in_torch(model.voters.flows[-1].network)(grey), axis=1)
 
 
 def ours(model: HandwritingModel, pixels: Pixels, seed: int) -> frozenset[object]:

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -61,6 +63,14 @@ def test_agrees_with_scikit_learn_far_from_the_origin():
     )
     assert (ours[1] == theirs[1]).all()
     assert ours[0] == pytest.approx(theirs[0])
+
+
+def test_a_fitted_explainer_can_be_pickled():
+    rows, labels = load_iris(return_X_y=True)
+    fitted = CaseExplainer().fit(rows, labels)
+    assert np.array_equal(
+        pickle.loads(pickle.dumps(fitted)).kneighbors(rows), fitted.kneighbors(rows)
+    )
 
 
 def test_explains_a_users_own_classifier():

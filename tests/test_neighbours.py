@@ -103,7 +103,8 @@ def test_the_same_gaps_in_other_columns_tie(seed, width):
     assert len(set(distances[0])) == 1
 
 
-def test_many_threads_share_one_memory_map_while_its_tree_is_built(tmp_path):
+def test_many_threads_share_one_memory_map_while_its_tree_is_built(tmp_path, monkeypatch):
+    monkeypatch.setattr(search, "_GETTING_READY", 0)
     random = np.random.default_rng(0)
     np.save(tmp_path / "rows", random.integers(0, 30, (20_000, 4)).astype(np.float32))
     rows, queries = np.load(tmp_path / "rows.npy", mmap_mode="r"), random.integers(0, 30, (80, 4))

@@ -1,18 +1,20 @@
 """A flow: one property's transform, and one classifier that sees nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor, nn
+from scipy.special import log_softmax
 
 from xai_engine.arrays import Array, Pixels
 from xai_engine.errors import InputError
+from xai_engine.families.network import Network
 from xai_engine.handwriting.ink import SIDE, Ink
 from xai_engine.properties import Property
+from xai_engine.threads import cores
 
 _BATCH = 512
+_WORTH_THREADS = 200
 
 
 def pictures_of(property: Property, ink: Ink) -> Array:
@@ -30,27 +32,24 @@ def pictures_of(property: Property, ink: Ink) -> Array:
     return pictures
 
 
-def as_input(pictures: Array) -> Tensor:
-    tensor = torch.from_numpy(pictures.astype(np.float32))
-    return tensor.contiguous(memory_format=torch.channels_last)
-
-
 @dataclass
 class Flow:
     property: Property
-    network: nn.Module
-    layers: int
-    width: int
+    network: Network
     explainability: float
 
-    def scores(self, ink: Ink) -> Array:
-        """Log-probabilities of the classes. The flow votes for the highest."""
-        with torch.inference_mode():
-            logits = self.network(as_input(pictures_of(self.property, ink)))
-            return np.asarray(logits.log_softmax(1))
+
+def scores_on(flows: Sequence[Flow], pictures: Iterable[Array]) -> Array:
+    """Log-probabilities, as samples x flows x classes, from each flow's own pictures."""
+    logits = [flow.network.logits(own) for flow, own in zip(flows, pictures, strict=True)]
+    return np.asarray(log_softmax(np.stack(logits, 1), axis=2))
 
 
 def scores_of(flows: Sequence[Flow], pixels: Pixels) -> Array:
-    """Samples x flows x classes."""
-    batches = (Ink(pixels[start : start + _BATCH]) for start in range(0, len(pixels), _BATCH))
-    return np.concatenate([np.stack([flow.scores(ink) for flow in flows], 1) for ink in batches])
+    def score(part: slice) -> Array:
+        ink = Ink(pixels[part])
+        return scores_on(flows, (pictures_of(flow.property, ink) for flow in flows))
+
+    has_own_threads = any(flow.network.needs_torch for flow in flows)
+    with cores(len(pixels) * len(flows) > _WORTH_THREADS and not has_own_threads) as shared:
+        return np.concatenate(shared.map(score, len(pixels), _BATCH))

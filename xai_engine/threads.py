@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from threading import Lock
 from typing import Any
 
@@ -27,9 +27,35 @@ class Cores:
             return list(pool.map(work, parts))
 
 
-@cache
-def _blas() -> Any:
-    return ThreadpoolController().select(user_api="blas")
+class _OneBlasThread:
+    """The limit is the whole process's, so the first to come sets it and the last lifts it."""
+
+    def __init__(self) -> None:
+        self._lock, self._limit = Lock(), ExitStack()
+        self._inside = self._threads = 0
+
+    @cached_property
+    def _blas(self) -> Any:
+        return ThreadpoolController().select(user_api="blas")
+
+    def __enter__(self) -> int:
+        """Gives the number of threads that there were before."""
+        with self._lock:
+            if not self._inside:
+                libraries = self._blas.lib_controllers
+                self._threads = min((library.num_threads for library in libraries), default=1)
+                self._limit.enter_context(self._blas.limit(limits=1))
+            self._inside += 1
+            return self._threads
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._limit.close()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 @contextmanager
@@ -42,8 +68,7 @@ def cores(wanted: bool = True) -> Iterator[Cores]:
         yield Cores()
         return
     try:
-        count = min((library.num_threads for library in _blas().lib_controllers), default=1)
-        with _blas().limit(limits=1):
+        with one_blas_thread as count:
             yield Cores(count)
     finally:
         _taken.release()

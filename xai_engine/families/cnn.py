@@ -1,21 +1,20 @@
 from torch import nn
 
+from xai_engine.families.folded import CONVOLUTIONS, NORM_EPSILON
+
 
 def convolution(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False),
-        nn.BatchNorm2d(outputs, momentum=0.2),
+        nn.BatchNorm2d(outputs, NORM_EPSILON, momentum=0.2),
         nn.ReLU(inplace=True),
     )
 
 
 def cnn(layers: int, classes: int, width: int) -> nn.Module:
     """Halves the picture early, because work at full size is what costs most on a CPU."""
-    return nn.Sequential(
-        convolution(layers, width, stride=2, size=5),
-        convolution(width, 2 * width, stride=2),
-        convolution(2 * width, 2 * width),
-        convolution(2 * width, 4 * width, stride=2),
-        nn.Flatten(),
-        nn.Linear(64 * width, classes),
-    )
+    steps = []
+    for multiple, stride, size in CONVOLUTIONS:
+        steps.append(convolution(layers, multiple * width, stride, size))
+        layers = multiple * width
+    return nn.Sequential(*steps, nn.Flatten(), nn.Linear(16 * layers, classes))

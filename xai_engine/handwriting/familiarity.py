@@ -1,19 +1,20 @@
 """A check beside the vote: is this one character of the kind seen in training at all?"""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from scipy.special import logsumexp
 
 from xai_engine.arrays import Array, Mask, Pixels
-from xai_engine.families.cnn import cnn
 from xai_engine.flows import Flow, scores_of
 from xai_engine.handwriting import impostors, measures
 from xai_engine.handwriting.catalogue import RAW_PIXELS
 from xai_engine.handwriting.form import Form
 from xai_engine.handwriting.ink import INK_LEVEL
-from xai_engine.handwriting.training import Plan, train_flows
+
+if TYPE_CHECKING:
+    from xai_engine.handwriting.training import Plan
 
 KINDS = _CHARACTER, _JUNK, _SEVERAL = range(3)
 _HELD_OUT_MARKED = 0.005
@@ -30,6 +31,8 @@ class Familiarity:
     def fit(
         cls, training: Pixels, held_out: Pixels, form: Form, plan: Plan, seed: int, shown: bool
     ) -> Self:
+        from xai_engine.handwriting.training import Plan, train_flows  # imports torch
+
         random = np.random.default_rng(seed)
         count = min(4 * len(training), plan.rounds * plan.batch * 2, 20_000)
         kinds = (
@@ -41,7 +44,7 @@ class Familiarity:
         shorter = Plan(min(plan.rounds, 150), plan.batch, plan.width)
         title = "Learning what is unfamiliar" if shown else None
         (flow,) = train_flows(
-            [RAW_PIXELS], cnn, np.concatenate(kinds), labels, shorter, seed, title
+            [RAW_PIXELS], "cnn", np.concatenate(kinds), labels, shorter, seed, title
         )
         strangeness = cls(flow, 0).strangeness(held_out)
         return cls(flow, max(0.0, float(np.quantile(strangeness, 1 - _HELD_OUT_MARKED))))

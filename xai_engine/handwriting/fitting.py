@@ -30,13 +30,13 @@ def fit_voters(
     verbose: bool,
 ) -> tuple[PictureVoters, Mask]:
     """The voters, and which samples were held out."""
-    build, metric = family_named(recipe.family), metric_named(metric)
+    _, metric = family_named(recipe.family), metric_named(metric)
     held = held_out_rows(pixels, labels, recipe.seed)
     classes, numbers = np.unique(labels, return_inverse=True)
     measured = explainabilities(properties, pixels[~held], pixels[held], verbose)
     flows = train_flows(
         properties,
-        build,
+        recipe.family,
         *with_other_styles(pixels[~held], numbers[~held], classes, recipe.seed),
         Plan.for_size(int((~held).sum()), recipe.epochs),
         recipe.seed,

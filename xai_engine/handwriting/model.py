@@ -8,7 +8,7 @@ import numpy as np
 
 from xai_engine.arrays import Array, Mask, Pixels
 from xai_engine.explanation import Explanation
-from xai_engine.flows import pictures_of
+from xai_engine.flows import pictures_of, scores_on
 from xai_engine.handwriting import marks
 from xai_engine.handwriting.familiarity import Familiarity
 from xai_engine.handwriting.form import Form, Seen
@@ -55,12 +55,15 @@ class HandwritingModel(Model):
         k: int | None = None,
     ) -> list[Explanation]:
         ink = Ink(np.stack([one.pixels for one in seen]))
+        flows = self.voters.flows
+        pictures = [pictures_of(flow.property, ink) for flow in flows]
         shows = {
-            flow.property.name: [measure(picture) for picture in pictures_of(flow.property, ink)]
-            for flow in self.voters.flows
+            flow.property.name: [measure(picture) for picture in own]
+            for flow, own in zip(flows, pictures, strict=True)
             if (measure := flow.property.measure)
         }
-        explanations = self.explanations(ink.pixels, names, panel, k, shows=shows)
+        scores = scores_on(flows, pictures)
+        explanations = self.explanations(ink.pixels, names, panel, k, scores, shows)
         return [
             e.model_copy(update={"shape": shape, "unfamiliar": e.unfamiliar or one.cluttered})
             for e, shape, one in zip(explanations, shapes_of(ink), seen, strict=True)

@@ -12,7 +12,8 @@ from torch import Tensor, nn
 
 from xai_engine.arrays import Pixels
 from xai_engine.families.cnn import convolution
-from xai_engine.flows import as_input, pictures_of
+from xai_engine.families.modules import as_input
+from xai_engine.flows import pictures_of
 from xai_engine.handwriting.classic import STROKE
 from xai_engine.handwriting.ink import Ink
 from xai_engine.handwriting.training import Learner, seeded

@@ -3,21 +3,20 @@
 from typing import Any
 
 import numpy as np
-import torch
 from pydantic import BaseModel
 
 from xai_engine.errors import InputError
-from xai_engine.families import Builder, family_named
-from xai_engine.families.cnn import cnn
+from xai_engine.families.network import Network
 from xai_engine.flows import Flow
 from xai_engine.handwriting import familiarity
 from xai_engine.handwriting.catalogue import BUILT_IN, RAW_PIXELS
 from xai_engine.handwriting.form import Form
+from xai_engine.handwriting.ink import SIDE
 from xai_engine.handwriting.model import HandwritingModel
 from xai_engine.handwriting.voters import PictureVoters, Recipe
 from xai_engine.properties import Property
 from xai_engine.samples import Samples
-from xai_engine.storage import Arrays, Manifest, OwnCode, owned_by
+from xai_engine.storage import Arrays, Manifest, OwnCode, owned_by, under
 
 
 class _FlowEntry(BaseModel):
@@ -38,17 +37,16 @@ class _Manifest(Manifest):
 
 
 def _entry(flow: Flow) -> _FlowEntry:
-    return _FlowEntry.model_validate(vars(flow) | {"property": flow.property.name})
+    return _FlowEntry.model_validate(
+        vars(flow) | vars(flow.network) | {"property": flow.property.name}
+    )
 
 
 def taken_apart(model: HandwritingModel) -> tuple[Manifest, Arrays, Arrays]:
     voters = model.voters
-    networks = {str(number): flow.network for number, flow in enumerate(voters.flows)}
-    weights = {
-        f"{owner}/{name}": tensor.contiguous().numpy()
-        for owner, network in (networks | {"familiarity": model.familiarity.flow.network}).items()
-        for name, tensor in network.state_dict().items()
-    }
+    weights = under("familiarity", model.familiarity.flow.network.weights)
+    for number, flow in enumerate(voters.flows):
+        weights |= under(str(number), flow.network.weights)
     cases = {"held_out/scores": voters.held_out_scores}
     for part, samples in (("training", model.training), ("held_out", model.held_out)):
         cases[f"{part}/pixels"] = samples.values
@@ -75,27 +73,22 @@ def put_together(
         )
     classes = np.array(manifest.classes)
 
-    def flow(
-        owner: str, entry: _FlowEntry, property: Property, build: Builder, outputs: int
-    ) -> Flow:
-        network = build(entry.layers, outputs, entry.width)
-        network.load_state_dict(
-            {name: torch.from_numpy(array) for name, array in owned_by(owner, weights).items()}
-        )
-        network.to(memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
-        return Flow(property, network, entry.layers, entry.width, entry.explainability)
+    def flow(owner: str, entry: _FlowEntry, property: Property, family: str, outputs: int) -> Flow:
+        network = Network(family, entry.layers, outputs, entry.width, owned_by(owner, weights))
+        if network.logits(np.zeros((1, entry.layers, SIDE, SIDE))).shape != (1, outputs):
+            raise ValueError("its weights do not fit its classes")
+        return Flow(property, network, entry.explainability)
 
     def samples(part: str) -> Samples:
         ids = np.array([f"train:{row}" for row in cases[f"{part}/rows"].tolist()])
         return Samples(cases[f"{part}/pixels"], classes[cases[f"{part}/classes"]], ids)
 
-    build = family_named(manifest.family)
     flows = [
-        flow(str(number), entry, known[entry.property], build, len(classes))
+        flow(str(number), entry, known[entry.property], manifest.family, len(classes))
         for number, entry in enumerate(manifest.flows)
     ]
     scores, truth = cases["held_out/scores"], cases["held_out/classes"]
-    gate = flow("familiarity", manifest.familiarity, RAW_PIXELS, cnn, len(familiarity.KINDS))
+    gate = flow("familiarity", manifest.familiarity, RAW_PIXELS, "cnn", len(familiarity.KINDS))
     return HandwritingModel(
         manifest.source,
         PictureVoters(classes, flows, scores, truth, manifest.effectiveness),

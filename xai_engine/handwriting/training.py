@@ -12,8 +12,10 @@ import torch
 from torch import Tensor, nn
 
 from xai_engine.arrays import Array, Pixels
-from xai_engine.families import Builder, svm
-from xai_engine.flows import Flow, as_input, pictures_of
+from xai_engine.families import family_named, svm
+from xai_engine.families.modules import as_input, weights_of
+from xai_engine.families.network import Network
+from xai_engine.flows import Flow, pictures_of
 from xai_engine.handwriting.distortion import distorted
 from xai_engine.handwriting.ink import Ink
 from xai_engine.hardware import best_device, has_bfloat16, one_job_per_core
@@ -77,9 +79,21 @@ class Learner:
         self._network.cpu().eval()
 
 
+@dataclass
+class _Untrained:
+    property: Property
+    network: nn.Module
+    layers: int
+    width: int
+
+    def as_flow(self, family: str, classes: int) -> Flow:
+        network = Network(family, self.layers, classes, self.width, weights_of(self.network))
+        return Flow(self.property, network, self.property.explainability or 0.0)
+
+
 def train_flows(
     properties: Sequence[Property],
-    build: Builder,
+    family: str,
     pixels: Pixels,
     labels: Array,
     plan: Plan,
@@ -87,21 +101,21 @@ def train_flows(
     title: str | None = None,
 ) -> list[Flow]:
     """Fit one flow per property. `labels` are class numbers; `title` shows a progress bar."""
-    flows = []
+    flows, build, classes = [], family_named(family), int(labels.max()) + 1
     for number, property in enumerate(properties):
         layers = pictures_of(property, Ink(pixels[:2])).shape[1]
         width = plan.width if property.effort > 0.3 else 16
-        network = seeded(seed + number, partial(build, layers, int(labels.max()) + 1, width))
-        flows.append(Flow(property, network, layers, width, property.explainability or 0.0))
+        network = seeded(seed + number, partial(build, layers, classes, width))
+        flows.append(_Untrained(property, network, layers, width))
     if build is svm.SupportVectors:
         _fit_support_vectors(flows, pixels, labels, seed, title)
     else:
         _fit_networks(flows, pixels, labels, plan, seed, title)
-    return flows
+    return [flow.as_flow(family, classes) for flow in flows]
 
 
 def _fit_networks(
-    flows: list[Flow], pixels: Pixels, labels: Array, plan: Plan, seed: int, title: str | None
+    flows: list[_Untrained], pixels: Pixels, labels: Array, plan: Plan, seed: int, title: str | None
 ) -> None:
     size = plan.batch * _STEPS_PER_ROUND
     order = _balanced_order(labels, plan.rounds * size, seed).reshape(plan.rounds, size)
@@ -113,7 +127,7 @@ def _fit_networks(
         strength = 1.0 if round < 0.7 * plan.rounds else 0.6
         return Ink(distorted(pixels[order[round]], generator, strength))
 
-    def lesson(flow: Flow, learner: Learner, ink: Ink, targets: Tensor) -> None:
+    def lesson(flow: _Untrained, learner: Learner, ink: Ink, targets: Tensor) -> None:
         learner.learn(as_input(pictures_of(flow.property, ink)), targets, plan.batch)
 
     timetable = []
@@ -152,7 +166,7 @@ def _balanced_order(labels: Array, length: int, seed: int) -> Array:
 
 
 def _fit_support_vectors(
-    flows: list[Flow], pixels: Pixels, labels: Array, seed: int, title: str | None
+    flows: list[_Untrained], pixels: Pixels, labels: Array, seed: int, title: str | None
 ) -> None:
     shuffled = np.random.default_rng(seed).permutation(len(labels))
     _, one_of_each = np.unique(labels, return_index=True)

@@ -15,6 +15,7 @@ from xai_engine.threads import Cores, cores
 
 # Costs are in rough nanoseconds for one query. Only their ratios matter.
 _WORTH_THREADS = 3e6
+_GETTING_READY = 3e8
 _TRIAL_QUERIES = 8
 _QUERIES_AT_ONCE = 2048
 
@@ -34,8 +35,11 @@ class ExactSearch:
         self._every = read_only(np.ones(len(rows), bool))
         self._tree: Tree | None = None
         self._tree_cost = np.inf
-        self._until_tree = 1e7 + len(rows) * (600.0 + 6 * rows.shape[1])
+        self._until_tree = _GETTING_READY + len(rows) * (600.0 + 6 * rows.shape[1])
         self._built = Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[Array]]:
+        return type(self), (self._rows,)
 
     @cached_property
     def _frame(self) -> Frame:

@@ -1,0 +1,47 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from threadpoolctl import threadpool_limits
+
+from xai_engine.families import family_named
+from xai_engine.families.modules import as_input, weights_of
+from xai_engine.families.network import Network
+
+
+@pytest.mark.parametrize("family", ["cnn", "mlp", "svm"])
+def test_a_network_of_plain_arrays_answers_as_its_module_does(family):
+    torch.manual_seed(0)
+    pictures = np.random.default_rng(0).random((20, 2, 28, 28)) < 0.3
+    module, inputs = family_named(family)(2, 3, 4), as_input(pictures)
+    with torch.no_grad():
+        if family == "svm":
+            module.fit(inputs, torch.arange(len(inputs)) % 3)
+        for parameter in module.parameters():
+            parameter.add_(torch.randn_like(parameter), alpha=0.01)
+        module(inputs[:5])  # gives the normalisations statistics of their own
+        expected = module.eval()(inputs).numpy()
+    logits = Network(family, 2, 3, 4, weights_of(module)).logits(pictures)
+    assert logits == pytest.approx(expected, rel=1e-4, abs=1e-5 * float(np.abs(expected).max()))
+
+
+def test_no_bit_of_a_cnns_answer_depends_on_its_batch_or_on_the_threads():
+    pictures = np.random.default_rng(0).random((40, 5, 28, 28))
+    network = Network("cnn", 5, 47, 24, weights_of(family_named("cnn")(5, 47, 24)))
+    with threadpool_limits(1):
+        singly = np.concatenate([network.logits(picture[None]) for picture in pictures])
+    with threadpool_limits(2):
+        assert np.array_equal(network.logits(pictures), singly)
+
+
+def test_a_picture_is_explained_without_the_slowest_imports(built_folder, picture_of):
+    program = f"""
+import sys
+from xai_engine.storage import load_model
+model = load_model({str(built_folder)!r})
+print(model.explain([model.read({str(picture_of("4"))!r})], ["sample"])[0].prediction)
+print(*{{"torch", "sklearn", "pandas"}} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["4"]
