@@ -7,13 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pydantic import BaseModel
+
 from assistant import composing
 from assistant.answers import Answer
 from assistant.domains.talk import State, Upload
 from assistant.llm import free_wording
-from assistant.llm.access import LanguageModelError
+from assistant.llm.access import BusyError, LanguageModelError
+from assistant.transcript import Entry, Transcript, report
 from assistant.understanding import Reading, Style
-from assistant.views.html import report
+from assistant.views import html
 from knowledgebase import Fact, Finding, Intent, Query
 from knowledgebase.questions import Context
 from xai_engine.errors import naming
@@ -32,11 +35,22 @@ def shortened(message: str) -> str:
     return message if len(message) <= MAX_MESSAGE else f"{message[:200]}…"
 
 
+class Memory(BaseModel):
+    """What a conversation needs, besides its files, to carry on in another process."""
+
+    focus: int | None = None
+    previous: tuple[Query, ...] = ()
+    history: list[Query] = []
+    asked: set[Intent] = set()
+    said: set[str] = set()
+    said_on_the_question: set[str] = set()
+
+
 class Conversation:
-    def __init__(self, assistant: Assistant) -> None:
+    def __init__(self, assistant: Assistant, reported: bool = True) -> None:
         self._assistant, self._talk = assistant, assistant.talk
         self.state: State[Any] = State()
-        self.turns: list[Answer | Upload] = []
+        self._transcript = Transcript(reported)
         self._findings: list[Finding] = []
         self._said: set[str] = set()
         self._said_on_the_question: set[str] = set()
@@ -45,6 +59,25 @@ class Conversation:
     def sample(self) -> Any:
         """What was brought in and is under discussion, if anything."""
         return self.state.sample
+
+    @property
+    def memory(self) -> Memory:
+        state = self.state
+        return Memory(
+            focus=state.focus,
+            previous=state.previous,
+            history=list(state.history),
+            asked=state.asked,
+            said=self._said,
+            said_on_the_question=self._said_on_the_question,
+        )
+
+    @memory.setter
+    def memory(self, kept: Memory) -> None:
+        history = dict.fromkeys(kept.history)
+        self.state = State(self.state.samples, kept.focus, kept.previous, history, kept.asked)
+        self._findings, self._said = [], kept.said
+        self._said_on_the_question = kept.said_on_the_question
 
     def open(self, path: str | Path, name: str | None = None) -> Any:
         """Bring in a file. If it cannot be read, the conversation stays as it was."""
@@ -55,7 +88,8 @@ class Conversation:
     def show[U: Upload](self, upload: U) -> U:
         """Bring in what has been read already."""
         self.state = State([*self.state.samples, upload], history=self.state.history)
-        self.turns.append(upload)
+        talk = self._talk
+        self._transcript.add(lambda: Entry(upload.name, talk.panel(State([upload])), True))
         self._findings, self._said = [], set()
         return upload
 
@@ -65,8 +99,10 @@ class Conversation:
 
     def introduce(self) -> Answer:
         """What the newest sample is read as, without waiting for a question."""
-        answer = Answer("", mode=self._assistant.llm.mode)
-        *_, answer = self._answering(answer, Reading([Query(intent=Intent.PREDICT)]))
+        return self.answer_to(Query(intent=Intent.PREDICT))
+
+    def answer_to(self, query: Query) -> Answer:
+        *_, answer = self._answering(Answer("", mode=self._assistant.llm.mode), Reading([query]))
         return answer
 
     def stream(self, message: str) -> Iterator[Answer]:
@@ -88,11 +124,7 @@ class Conversation:
 
     def report(self) -> str:
         """The whole conversation as one self-contained HTML page."""
-        entries = [
-            turn if isinstance(turn, Answer) else (turn.name, self._talk.panel(State([turn])))
-            for turn in self.turns
-        ]
-        return report(self._assistant.kb.model.source, entries)
+        return report(self._assistant.kb.model.source, self._transcript)
 
     def _answering(self, answer: Answer, reading: Reading) -> Iterator[Answer]:
         if reading.unclear_between and len(reading.queries) == 1:
@@ -108,7 +140,7 @@ class Conversation:
                     yield answer
             self._remember(answer)
         answer.next_questions = answer.next_questions or self._talk.next_questions(self.state)
-        self.turns.append(answer)
+        self._transcript.add(lambda: Entry(answer.question, html.answer(answer)))
         yield answer
 
     def _finding(self, query: Query, among: Sequence[Query]) -> Finding:
@@ -117,7 +149,10 @@ class Conversation:
         state = self.state
         turns = bool(state.focus or any(other.sample for other in among))
         context = Context(self._assistant.kb, state.samples, retrieved, turns, list(state.history))
-        return self._talk.look_up(context, query)
+        finding = self._talk.look_up(context, query)
+        if among[1:]:
+            finding.room = min(finding.room, 1)
+        return finding
 
     def _facts(self, answer: Answer, reading: Reading) -> Iterator[Fact]:
         if reading.restyles and tuple(answer.queries) == self.state.previous:
@@ -129,14 +164,15 @@ class Conversation:
         choose = partial(self._advice, answer, "compose", answer.question) if may_point else None
         for query in answer.queries:
             findings.append(finding := self._finding(query, answer.queries))
-            if answer.queries[1:]:
-                finding.room = min(finding.room, 1)
             yield from composing.composed(finding, reading.style, self._said, choose)
         if not SMALL_TALK.issuperset(query.intent for query in answer.queries):
             self._findings, self._said_on_the_question = findings, set()
 
     def _restyled(self, style: Style) -> list[Fact]:
         """The last findings again; nothing is run or recorded a second time."""
+        if not self._findings:  # they are not part of the memory
+            previous = self.state.previous
+            self._findings = [self._finding(query, previous) for query in previous]
         facts = [
             fact
             for finding in self._findings
@@ -179,6 +215,8 @@ class Conversation:
             return None
         try:
             return self._assistant.llm.choose(prompt, message, options)
+        except BusyError:
+            return None
         except LanguageModelError as error:
             self._notify(answer, error)
             return None

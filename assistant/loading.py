@@ -1,9 +1,7 @@
 """A model folder, opened for conversation."""
 
 from pathlib import Path
-from typing import Literal, Self
-
-from langchain_core.language_models import BaseChatModel
+from typing import TYPE_CHECKING, Literal, Self
 
 from assistant.conversation import Conversation
 from assistant.domains import talk_of
@@ -15,6 +13,9 @@ from index import FactIndex, embedder
 from knowledgebase import Knowledgebase
 from xai_engine.errors import InputError
 
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
 
 class Assistant:
     """One model and one language model, shared by any number of conversations."""
@@ -25,11 +26,12 @@ class Assistant:
         llm: LanguageModel,
         wording: Literal["facts", "free"] = "facts",
         liberty: str | Path | None = None,
+        chroma: str | None = None,
     ) -> None:
         if wording not in {"facts", "free"}:
             raise InputError(f"unknown wording {wording!r}; choose facts or free")
         self.kb, self.llm = kb, llm
-        self.index = FactIndex(kb, embedder())
+        self.index = FactIndex(kb, embedder(), chroma)
         self.talk = talk_of(kb.model.domain)(kb, self.index, liberty)
         self.checker = Checker(kb.model.classes) if wording == "free" else None
         llm.start()
@@ -45,13 +47,20 @@ class Assistant:
         wait: bool = True,
         wrap: object = None,
         liberty: str | Path | None = None,
+        chroma: str | None = None,
     ) -> Self:
         """Without `wait`, answers come from the facts alone until the language model is loaded."""
         kb = open_folder(folder, own_properties, effectiveness, wrap)
-        assistant = cls(kb, LanguageModel(llm), wording, liberty)
+        assistant = cls(kb, LanguageModel(llm), wording, liberty, chroma)
         if wait:
             assistant.llm.wait()
         return assistant
 
-    def conversation(self) -> Conversation:
-        return Conversation(self)
+    def beside(self, folder: Path) -> Self:
+        """Another model with the same language model. Nothing of it goes to a Chroma server."""
+        wording: Literal["facts", "free"] = "free" if self.checker else "facts"
+        return type(self)(open_folder(folder), self.llm, wording, self.talk.liberty)
+
+    def conversation(self, reported: bool = True) -> Conversation:
+        """Without `reported`, it keeps no turns for `report`."""
+        return Conversation(self, reported)

@@ -3,23 +3,39 @@
 from collections.abc import Sequence
 from functools import cache, cached_property
 from threading import Lock
+from typing import Any
 
-from index.hub import model_folder
+import numpy as np
+
+from index.encoder import Encoder
+from index.hub import model_folder, quiet_transformers
 from xai_engine.arrays import Array
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
+_FEW = 16
 
 
 class Embedder:
-    def __init__(self, name: str = NAME) -> None:
-        from sentence_transformers import SentenceTransformer  # takes seconds to import
+    """Stores and examples go through sentence-transformers, a message through `Encoder`."""
 
-        self.name = name
-        self._model = SentenceTransformer(str(model_folder(name)), local_files_only=True)
-        self._lock = Lock()
+    def __init__(self, name: str = NAME) -> None:
+        self.name, self._folder, self._lock = name, model_folder(name), Lock()
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder(self._folder)
+
+    @cached_property
+    def _model(self) -> Any:
+        from sentence_transformers import SentenceTransformer  # takes ten seconds to import
+
+        quiet_transformers()
+        return SentenceTransformer(str(self._folder), local_files_only=True)
 
     def embed(self, texts: Sequence[str]) -> Array:
         """One row of length 1 for each text."""
+        if len(texts) <= _FEW:
+            return np.array([self._encoder.vector(text) for text in texts])
         with self._lock:
             vectors: Array = self._model.encode(
                 list(texts), batch_size=64, normalize_embeddings=True, show_progress_bar=False
@@ -29,7 +45,7 @@ class Embedder:
     @cached_property
     def words(self) -> frozenset[str]:
         """The common English words, as far as the tokenizer knows them whole."""
-        return frozenset(filter(str.isalpha, self._model.tokenizer.get_vocab()))
+        return frozenset(filter(str.isalpha, self._encoder.tokenizer.get_vocab()))
 
 
 @cache

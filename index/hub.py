@@ -10,21 +10,25 @@ _WANTED = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "runs/*", "original/*"]
 
 
-def model_folder(name: str) -> Path:
-    """The files of a hub model, or the folder that `name` already is."""
-    from huggingface_hub import snapshot_download
+def quiet_transformers() -> None:
     from huggingface_hub.utils import enable_progress_bars
     from transformers.utils import logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     enable_progress_bars()  # those of downloads, which the line above also hides
+
+
+def model_folder(name: str) -> Path:
+    """The files of a hub model, or the folder that `name` already is."""
     if Path(name).is_dir():
         return Path(name)
     # Written last, so that a download that was cut off is taken up again.
     receipt = cache_folder() / "hub" / quote(name, safe="")
     if receipt.is_file() and (Path(known := receipt.read_text("utf-8")) / "config.json").is_file():
         return Path(known)
+    from huggingface_hub import snapshot_download
+
     try:
         folder = snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_OTHER_RUNTIMES)
     except Exception as error:

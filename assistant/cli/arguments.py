@@ -18,6 +18,12 @@ def _port(text: str) -> int:
     return int(text)
 
 
+def _count(text: str) -> int:
+    if not (text.isdecimal() and int(text) > 0):
+        raise ArgumentTypeError("it must be a whole number above 0")
+    return int(text)
+
+
 def _positive(text: str) -> float:
     if not 0 < float(text) <= 10_000:
         raise ArgumentTypeError("it must be above 0, and at most 10000")
@@ -27,7 +33,13 @@ def _positive(text: str) -> float:
 _COLUMNS = {"metavar": "COLUMNS", "action": "append"}
 _ARGUMENTS: dict[str, dict[str, Any]] = {
     "model": {"metavar": "MODEL", "help": "a model folder"},
-    "model?": {"metavar": "MODEL", "nargs": "?", "help": "a model folder (default: the demo)"},
+    "model?": {
+        "metavar": "MODEL",
+        "nargs": "?",
+        "help": "a model folder, or demo (the default) or demo-netlists",
+    },
+    "action": {"choices": ["add", "remove", "list"], "help": "add also sets a new password"},
+    "name?": {"metavar": "NAME", "nargs": "?", "help": "the user's name"},
     "data": {"metavar": "DATA", "help": _DATA},
     "data?": {"metavar": "DATA", "nargs": "?", "help": f"{_DATA} (default: held-out samples)"},
     "files": {"metavar": "FILE", "nargs": "+", "help": "pictures, tables or netlists"},
@@ -73,6 +85,12 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     },
     "--report": {"metavar": "FILE", "help": "save the conversation as one HTML file"},
     "--port": {"type": _port, "help": "default: the first free one from 7860"},
+    "--host": {"default": "127.0.0.1", "help": "the address to listen on; any other needs --users"},
+    "--users": {"metavar": "FILE", "help": "the file of those who may log in"},
+    "--conversations": {"metavar": "FOLDER", "help": "where to keep them (default: the cache)"},
+    "--rate-limit": {"type": _count, "metavar": "N", "help": "requests a minute for each user"},
+    "--scheduler": {"metavar": "ADDRESS", "help": "spread the work over this Dask cluster"},
+    "--chroma": {"metavar": "URL", "help": "keep the vector store on this Chroma server"},
     "--no-browser": {"action": "store_true", "help": "do not open the page in a browser"},
     "--json": {"action": "store_true", "help": "print one JSON object per line"},
 }
@@ -81,15 +99,23 @@ _COMMANDS = {
     "train": (
         "train a model",
         "data --out --target --id --ignore --fixed --held-out --family --properties "
-        f"--no-unexplainable {_OPENING} --epochs --seed --json",
+        f"--no-unexplainable {_OPENING} --epochs --seed --scheduler --json",
     ),
-    "explain": ("classify and give the rationale", f"model files --export {_OPENING} --json"),
+    "explain": (
+        "classify and give the rationale",
+        f"model files --export {_OPENING} --scheduler --json",
+    ),
     "ask": (
         "hold a conversation in the terminal",
-        f"model questions --sample --llm --wording --report {_OPENING} --json",
+        f"model questions --sample --llm --wording --report {_OPENING} --chroma --json",
     ),
-    "evaluate": ("score a model", f"model data? {_OPENING} --json"),
-    "chat": ("open the web page", f"model? --port --llm --wording --no-browser {_OPENING} --json"),
+    "evaluate": ("score a model", f"model data? {_OPENING} --scheduler --json"),
+    "chat": (
+        "open the web page",
+        "model? --port --host --users --conversations --rate-limit --llm --wording --no-browser "
+        f"{_OPENING} --chroma --json",
+    ),
+    "users": ("say who may log in to the page", "action name? --users --json"),
     "corrections": ("export corrections as training data", f"model --out {_OPENING} --json"),
 }
 

@@ -9,25 +9,35 @@ from filelock import FileLock
 
 from assistant.cli.opening import assistant_for
 from assistant.cli.output import json_line, note, result
+from assistant.page.allowance import Limits
+from assistant.page.door import check_exposure
 from assistant.page.server import serving
 from assistant.training import train
 from xai_engine.cache import cache_folder
 from xai_engine.storage import is_model_folder
 
+_DEMOS = {"demo": "a few minutes", "demo-netlists": "under a minute"}
 
-def demo_folder() -> Path:
-    folder = cache_folder() / "demo"
-    with FileLock(cache_folder() / "demo.lock"):
+
+def demo_folder(name: str) -> Path:
+    folder = cache_folder() / name
+    with FileLock(folder.with_suffix(".lock")):
         if not is_model_folder(folder):
-            note(f"Building the demo model in {folder}. This takes a few minutes, once.")
-            train("demo", folder, verbose=True)
+            note(f"Building the demo model in {folder}. This takes {_DEMOS[name]}, once.")
+            train(name, folder, verbose=True)
     return folder
 
 
 def run(options: Namespace) -> int:
-    assistant = assistant_for(options.model or demo_folder(), options)
+    check_exposure(options.host, options.users)  # before the wait for a model
+    model = options.model
+    if model is None or (model in _DEMOS and not is_model_folder(Path(model))):
+        model = demo_folder(model or "demo")
+    assistant = assistant_for(model, options)
     note(assistant.llm.mode)
-    with serving(assistant, options.port) as address, suppress(KeyboardInterrupt):
+    limits = Limits.usual(options.users is not None, options.rate_limit)
+    settings = options.port, options.host, options.users, options.conversations, limits
+    with serving(assistant, *settings) as address, suppress(KeyboardInterrupt):
         if options.json:
             json_line({"url": address})
         else:

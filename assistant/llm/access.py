@@ -4,16 +4,18 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from functools import partial
-from threading import Thread
-from typing import Any
-
-import langsmith
-from langchain_core.language_models import BaseChatModel
+from threading import Lock, Thread
+from typing import TYPE_CHECKING, Any
 
 import prompts
 from assistant.llm import providers
 
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
 _REST_AFTER_TIMEOUT = 60
+# How many calls one may queue behind. The other prompts come before an answer's first sentence.
+_MOST_AHEAD = {"compose": 3}
 _TRUST_IN_A_PLAIN_CHOICE = 0.95
 _STATUSES = {
     401: "refused the key",
@@ -27,7 +29,11 @@ class LanguageModelError(Exception):
     """Says what went wrong in our own words, never in the model's or its server's."""
 
 
-def _in_background[T](work: Callable[[], T]) -> Future[T]:
+class BusyError(LanguageModelError):
+    """It is working for others, and was not asked."""
+
+
+def in_background[T](work: Callable[[], T]) -> Future[T]:
     """On a daemon thread, so that a stuck model never keeps the program from ending."""
     future: Future[T] = Future()
 
@@ -54,20 +60,22 @@ class LanguageModel:
     """`source` is a spec as for `--llm`, or a LangChain chat model. It loads in the background."""
 
     def __init__(self, source: str | BaseChatModel | None, timeout: float | None = None) -> None:
-        # An inherited tracing variable would send every prompt to LangSmith.
-        langsmith.configure(enabled=False)
         self._source = None if isinstance(source, str) and source.lower() == "none" else source
         self.name = source if isinstance(source, str) else source.get_name() if source else "none"
         self.hosted = isinstance(source, str) and providers.is_hosted(source)
         self._timeout = timeout or (providers.TIMEOUT + 1 if self.hosted else 300)
-        self._resting_until = 0.0
+        self._resting_until, self._calls, self._counting = 0.0, 0, Lock()
         self._loading: Future[BaseChatModel] | None = None
 
     def start(self) -> None:
         if self._source is not None and self._loading is None:
-            self._loading = _in_background(self._load)
+            self._loading = in_background(self._load)
 
     def _load(self) -> BaseChatModel:
+        import langsmith  # slow to import
+
+        # An inherited tracing variable would send every prompt to LangSmith.
+        langsmith.configure(enabled=False)
         assert self._source is not None
         model = (
             providers.chat_model(self._source) if isinstance(self._source, str) else self._source
@@ -97,12 +105,12 @@ class LanguageModel:
         if self._source is None:
             return "Answering from the facts, with no language model."
         if self._loading and self._loading.done() and (error := self._loading.exception()):
-            cause = " ".join(str(error).split())[:200]
+            cause = " ".join(str(error).split())[:400]
             return f"Answering from the facts alone: {self.name} could not be loaded: {cause}"
         if self.hosted:
             return (
                 f"Using the hosted model {self.name}: your questions, and facts about your "
-                "pictures, are sent to its server. The pictures themselves are not."
+                "data, are sent to its server. Your files themselves are not."
             )
         if self.loading:
             return f"Answering from the facts alone while {self.name} downloads and loads."
@@ -110,24 +118,35 @@ class LanguageModel:
 
     def choose(self, prompt: str, message: str, options: Sequence[str]) -> Mapping[str, float]:
         """How likely the model holds each option to be. Nothing else can come back."""
-        return self._call(lambda model: _choose(model, prompt, message, options))
+        return self._call(prompt, lambda model: _choose(model, prompt, message, options))
 
     def write(self, prompt: str, **variables: str) -> str:
         """Free text, which must be checked before anyone sees it."""
-        return self._call(partial(_write, prompt, variables))
+        return self._call(prompt, partial(_write, prompt, variables))
 
-    def _call[T](self, work: Callable[[BaseChatModel], T]) -> T:
-        assert self._loading is not None
+    def _call[T](self, prompt: str, work: Callable[[BaseChatModel], T]) -> T:
         if time.monotonic() < self._resting_until:
             raise LanguageModelError("did not reply in time a moment ago")
+        with self._counting:
+            if self._calls > _MOST_AHEAD.get(prompt, 0):
+                raise BusyError("is busy with other questions")
+            self._calls += 1
         try:
-            return _in_background(partial(work, self._loading.result())).result(self._timeout)
+            return in_background(partial(self._counted, work)).result(self._timeout)
         except LanguageModelError:
             raise
         except Exception as error:
             if "Timeout" in type(error).__name__:
                 self._resting_until = time.monotonic() + _REST_AFTER_TIMEOUT
             raise LanguageModelError(_cause(error)) from error
+
+    def _counted[T](self, work: Callable[[BaseChatModel], T]) -> T:
+        assert self._loading is not None
+        try:
+            return work(self._loading.result())
+        finally:
+            with self._counting:
+                self._calls -= 1
 
 
 def _write(prompt: str, variables: Mapping[str, str], model: BaseChatModel) -> str:

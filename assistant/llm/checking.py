@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from threading import Lock
+from typing import Any
 
-from index.hub import model_folder
+from index.hub import model_folder, quiet_transformers
 from knowledgebase.wording import DIGIT_WORDS, ORDINALS, plural
 
 NAME = "cross-encoder/nli-deberta-v3-base"
@@ -69,14 +71,20 @@ def breaks_a_rule(sentence: str, facts: str, classes: Sequence[str]) -> bool:
     )
 
 
+@cache
+def _shared_model() -> tuple[Any, Lock]:
+    from sentence_transformers import CrossEncoder  # takes seconds to import
+
+    quiet_transformers()
+    return CrossEncoder(str(model_folder(NAME)), local_files_only=True), Lock()
+
+
 class Checker:
     """Rules on figures and notions first, then a natural language inference model."""
 
     def __init__(self, classes: Sequence[str]) -> None:
-        from sentence_transformers import CrossEncoder  # takes seconds to import
-
-        self._classes, self._lock = classes, Lock()
-        self._model = CrossEncoder(str(model_folder(NAME)), local_files_only=True)
+        self._classes = classes
+        self._model, self._lock = _shared_model()
 
     def passes(self, sentence: str, facts: Sequence[str]) -> bool:
         premise = " ".join(facts)

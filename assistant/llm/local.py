@@ -18,7 +18,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
 from assistant.llm.int8 import load_int8
 from assistant.llm.providers import LOCAL
-from index.hub import model_folder
+from index.hub import model_folder, quiet_transformers
 from xai_engine.hardware import best_device
 
 _MOST_TOKENS = 200
@@ -40,6 +40,7 @@ class LocalChatModel(BaseChatModel):
 
     def model_post_init(self, context: Any) -> None:
         super().model_post_init(context)
+        quiet_transformers()
         folder, device = model_folder(str(self.name)), best_device()
         self._tokenizer = AutoTokenizer.from_pretrained(folder)
         self._network = load_int8(folder) if device.type == "cpu" else None

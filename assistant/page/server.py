@@ -1,78 +1,140 @@
-"""Serving the page on this machine, so that nothing leaves it."""
+"""Serving the page, its API and its files."""
 
+import errno
 import os
+import socket
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from threading import Event, Thread
 
 import gradio as gr
-from starlette.datastructures import MutableHeaders
-from starlette.middleware import Middleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+import uvicorn
+from fastapi import FastAPI
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp
 
+from assistant.keeping.shelf import Shelf
 from assistant.loading import Assistant
-from assistant.page.layout import Page
+from assistant.page.allowance import Allowance, Limits
+from assistant.page.api import Api
+from assistant.page.controls import Controls
+from assistant.page.desk import Desk
+from assistant.page.door import LockedDoor, OpenDoor, check_exposure
+from assistant.page.guard import Guard, visitor_of
+from assistant.page.layout import asset
+from assistant.page.uploads import Uploads
 from assistant.views.html import STYLE
 from xai_engine.errors import InputError
-from xai_engine.handwriting.pictures import MAX_BYTES
 
-_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; img-src 'self' data: blob:"
-_PAGE_STYLE = (files("assistant.page") / "page.css").read_text("utf-8")
+_PORTS = range(7860, 7960)
+_MOST_EVENTS, _MOST_SESSIONS, _SWEEP_EVERY = 1000, 100, 600
 
 
-def _with_policy(app: ASGIApp) -> ASGIApp:
-    """The browser itself then refuses to fetch anything from elsewhere."""
+def _listening(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for number in [port] if port else _PORTS:
+        try:
+            return socket.create_server((host, number), family=family, backlog=1024)
+        except OSError as error:
+            failure = error
+    if failure.errno == errno.EADDRINUSE:
+        raise InputError(f"port {port or _PORTS[0]} is not free; choose another with --port")
+    cause = str(failure.strerror).partition(" (")[0]
+    raise InputError(f"could not listen on {host}, port {port or _PORTS[0]}: {cause}")
 
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        async def sending(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).append("Content-Security-Policy", _POLICY)
-            await send(message)
 
-        await app(scope, receive, sending)
+def _own_routes(api: Api, uploads: Uploads) -> FastAPI:
+    """They stand in front of Gradio's, which would give any visitor any upload."""
 
-    return guarded
+    async def upload(request: Request) -> Response:
+        return await uploads.receive(visitor_of(request), request)
+
+    async def preview(request: Request) -> Response:
+        return uploads.preview(visitor_of(request), request.path_params["path"])
+
+    async def no_progress(request: Request) -> Response:
+        return Response('data: {"msg": "done"}\n\n', media_type="text/event-stream")
+
+    app = FastAPI(openapi_url=None)
+    app.add_route("/gradio_api/upload", upload, ["POST"])
+    app.add_route("/gradio_api/upload_progress", no_progress)
+    app.add_route("/gradio_api/file={path:path}", preview)
+    app.add_route("/download/{conversation}/{name}", api.download)
+    return app
+
+
+def _application(desk: Desk, uploads: Uploads, limits: Limits) -> ASGIApp:
+    os.environ["GRADIO_TEMP_DIR"] = str(uploads.folder)
+    # Or else it keeps a record of each event, and sums them all up after every one.
+    os.environ["GRADIO_ANALYTICS_MAX_EVENTS"] = "1"
+    os.environ["GRADIO_ANALYTICS_CACHE_FREQUENCY"] = str(10**18)
+    api = Api(desk)
+    with gr.Blocks(False, title="tellwhy", fill_width=True) as blocks:
+        Controls(blocks, desk, uploads)
+        api.wire()
+    blocks.max_threads, blocks.state_session_capacity = _MOST_EVENTS, _MOST_SESSIONS
+    blocks.queue(status_update_rate=3600, api_open=False)
+    return gr.mount_gradio_app(
+        _own_routes(api, uploads),
+        blocks,
+        "/",
+        run_history=False,
+        footer_links=[],
+        enable_monitoring=False,
+        show_error=False,
+        ssr_mode=False,
+        mcp_server=False,
+        max_file_size=limits.file_bytes,
+        theme=gr.themes.Default(
+            primary_hue="sky", font=["system-ui", "sans-serif"], font_mono=["monospace"]
+        ),
+        css=STYLE + asset("page.css"),
+    )
+
+
+def _sweeping(uploads: Uploads, stopped: Event) -> None:
+    uploads.sweep()
+    while not stopped.wait(_SWEEP_EVERY):
+        uploads.sweep()
 
 
 @contextmanager
-def serving(assistant: Assistant, port: int | None = None) -> Iterator[str]:
-    """Gives the page's address. Uploads are kept in a private folder that goes with the server."""
-    with TemporaryDirectory(prefix="tellwhy-") as scratch:
-        os.environ["GRADIO_TEMP_DIR"] = scratch
-        blocks = Page(assistant, Path(scratch)).blocks
+def serving(
+    assistant: Assistant,
+    port: int | None = None,
+    host: str = "127.0.0.1",
+    users: str | Path | None = None,
+    conversations: str | Path | None = None,
+    limits: Limits | None = None,
+) -> Iterator[str]:
+    """Gives the page's address."""
+    check_exposure(host, users)
+    limits = limits or Limits.usual(with_login=users is not None)
+    shelf, allowance = Shelf(assistant, conversations), Allowance(limits)
+    uploads = Uploads(shelf.folder, allowance)
+    door = OpenDoor() if users is None else LockedDoor(users, shelf.folder)
+    app = Guard(_application(Desk(shelf, allowance), uploads, limits), door, uploads)
+    settings = uvicorn.Config(app, ws="none", log_level="warning", timeout_graceful_shutdown=1)
+    server, stopped = uvicorn.Server(settings), Event()
+    with _listening(host, port) as listener:
+        thread = Thread(target=server.run, args=[[listener]], daemon=True)
+        shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
+            host, f"[{host}]" if ":" in host else host
+        )
+        address = f"http://{shown}:{listener.getsockname()[1]}/"
+        thread.start()
+        Thread(target=_sweeping, args=[uploads, stopped], daemon=True).start()
         try:
-            _, address, _ = blocks.launch(
-                server_name="127.0.0.1",
-                server_port=port,
-                share=False,
-                quiet=True,
-                prevent_thread_lock=True,
-                run_history=False,
-                footer_links=[],
-                enable_monitoring=False,
-                ssr_mode=False,
-                mcp_server=False,
-                max_file_size=MAX_BYTES,
-                blocked_paths=[str(assistant.kb.path.parent)],
-                theme=gr.themes.Default(
-                    primary_hue="sky", font=["system-ui", "sans-serif"], font_mono=["monospace"]
-                ),
-                css=STYLE + _PAGE_STYLE,
-                app_kwargs={
-                    "middleware": [
-                        Middleware(TrustedHostMiddleware, ["127.0.0.1", "localhost"]),
-                        Middleware(_with_policy),
-                    ]
-                },
-            )
-        except OSError as error:
-            raise InputError(
-                f"port {port or 7860} is not free; choose another with --port"
-            ) from error
-        try:
+            while not server.started:
+                if not thread.is_alive():
+                    raise InputError("the server did not start")
+                time.sleep(0.01)
+            Thread(target=assistant.index.prepare, daemon=True).start()
             yield address
         finally:
-            blocks.close(verbose=False)
+            stopped.set()
+            server.should_exit = True
+            thread.join(5)

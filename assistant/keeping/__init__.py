@@ -1,0 +1,1 @@
+"""Conversations that outlive the server: their turns, their files and their own models."""

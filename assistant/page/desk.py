@@ -1,0 +1,78 @@
+"""Work for visitors, each job on a thread of its own, where it ends even if the browser leaves."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Any
+
+from assistant.answers import Answer
+from assistant.keeping.kept import Kept
+from assistant.keeping.messages import RefusedError, Steps
+from assistant.keeping.shelf import Shelf
+from assistant.llm.access import in_background
+from assistant.page.allowance import Allowance
+
+# An answer that is done sooner is sent once, and not sentence by sentence.
+_PAUSE = 0.25
+
+
+@dataclass
+class Job[T]:
+    step: Answer | str | None = None
+    """The answer so far, or what is being waited for."""
+    unanswered: str = ""
+    """The message, which is stored only with its answer."""
+    refusal: str | None = None
+    done: Future[T] = field(init=False)
+
+    async def steps(self) -> AsyncIterator[Answer | str | None]:
+        """Until it is done."""
+        shown: object = self
+        ended = asyncio.wrap_future(self.done)
+        ended.add_done_callback(asyncio.Future.exception)  # the caller reads it from `done`
+        while not (await asyncio.wait([ended], timeout=_PAUSE))[0]:
+            if self.step is not shown:
+                yield (shown := self.step)
+
+
+class Desk:
+    def __init__(self, shelf: Shelf, allowance: Allowance) -> None:
+        self.shelf, self._allowance = shelf, allowance
+        self.running: dict[tuple[str, str], Job[Any]] = {}
+        """By owner and conversation, so that a page that is reloaded can follow it again."""
+
+    def _start[T](self, owner: str, work: Callable[[], T]) -> Future[T]:
+        def counted() -> T:
+            try:
+                return work()
+            finally:
+                self._allowance.end(owner)
+
+        self._allowance.begin(owner)
+        return in_background(counted)
+
+    async def run[T](self, owner: str, work: Callable[[], T]) -> T:
+        return await asyncio.shield(asyncio.wrap_future(self._start(owner, work)))
+
+    def turn[T](
+        self, owner: str, id: str, steps: Callable[[Kept], Steps], then: Callable[[Kept], T]
+    ) -> Job[T]:
+        """Every answer has been committed by the time that `then` is called."""
+        job: Job[Any] = Job()
+
+        def work() -> T:
+            with self.shelf.taken(owner, id) as kept:
+                self.running[owner, id] = job
+                try:
+                    try:
+                        for step in steps(kept):
+                            job.step = step
+                    except RefusedError as error:
+                        job.refusal = str(error)
+                    return then(kept)
+                finally:
+                    del self.running[owner, id]
+
+        job.done = self._start(owner, work)
+        return job
