@@ -40,6 +40,8 @@ class State[U: Upload]:
     """The latest different questions, the newest last."""
     asked: set[Intent] = field(default_factory=set)
     """Since something was last brought in."""
+    kept: dict[str, int] = field(default_factory=dict)
+    """The ids in `samples` of the rows or gates that were disputed here."""
 
     @property
     def sample(self) -> U | None:

@@ -3,7 +3,7 @@
 import re
 import shutil
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 from rich.columns import Columns
@@ -25,6 +25,10 @@ def _wrapped(text: str) -> str:
 
 def _table(table: pd.DataFrame) -> str:
     return textwrap.indent(re.sub(r" +$", "", table.to_string(index=False), flags=re.M), "  ")
+
+
+def paragraph(title: str, facts: Iterable[Fact | None]) -> str:
+    return f"{printable(title)}\n{_wrapped(' '.join(fact.text for fact in facts if fact))}"
 
 
 def _candidate(candidate: Candidate, place: str, w: Words) -> str:
@@ -58,7 +62,7 @@ def rationale(kb: Knowledgebase, e: Explanation, reading: Fact) -> str:
     )
     return "\n\n".join(
         [
-            f"{printable(e.sample)}\n{_wrapped(' '.join(fact.text for fact in opening if fact))}",
+            paragraph(e.sample, opening),
             *(
                 _candidate(c, "Alternative" if at else "Winner", w)
                 for at, c in enumerate(e.candidates)

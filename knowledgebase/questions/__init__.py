@@ -1,7 +1,7 @@
 """Answering queries. Each domain lists its answerers, and takes from here those that all share."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from knowledgebase import model_facts
 from knowledgebase.facts import Fact, Finding
@@ -21,6 +21,8 @@ class Context[Upload]:
     turns_between_samples: bool = False
     history: Sequence[Query] = ()
     """Everything that was asked before."""
+    kept: dict[str, int] = field(default_factory=dict)
+    """The conversation's own record of what it stored in `samples`; answerers add to it."""
 
 
 class UnanswerableError(Exception):

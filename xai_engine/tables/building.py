@@ -1,8 +1,9 @@
 """From cells to a table: working out the columns, or reading by those of an earlier table."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,10 @@ from xai_engine.tables.kinds import inferred
 from xai_engine.tables.names import find, listed, quoted
 from xai_engine.tables.sheets import Cells, Sheet
 
-type OnError = Callable[[InputError], None]
+
+class Refusal(NamedTuple):
+    id: str
+    cause: str
 
 
 def row_numbers(start: int, count: int) -> Array:
@@ -92,12 +96,27 @@ class NewRows:
 
     like: Table
     classes: Sequence[str] = ()
-    on_error: OnError | None = None
     whole: Callable[[], Iterable[Sheet]] = tuple
     done: int = 0
     readers: list[tuple[int, ColumnReader]] = field(default_factory=list)
 
     def table(self, sheet: Sheet) -> Table:
+        table, faults = self._read(sheet)
+        if faults:
+            raise faults[min(faults)]
+        return table
+
+    def parts(self, sheet: Sheet) -> Iterator[Table | Refusal]:
+        """The runs of good rows, and between them each row that has a bad cell."""
+        (table, faults), start = self._read(sheet), 0
+        for row in [*sorted(faults), len(table)]:
+            if row > start:
+                yield table[start:row]
+            if row in faults:
+                yield Refusal(str(table.ids[row]), str(faults[row]))
+            start = row + 1
+
+    def _read(self, sheet: Sheet) -> tuple[Table, dict[int, InputError]]:
         like, notes = self.like, list(sheet.notes)
         self.readers = self.readers or self._readers(sheet)
         parts = []
@@ -106,12 +125,8 @@ class NewRows:
             cells = sheet.cells(place)
             column, values, bad = reader.read(cells, notes)
             parts.append((column, values))
-            for row in np.flatnonzero(bad)[: None if self.on_error else 1].tolist():
+            for row in np.flatnonzero(bad).tolist():
                 faults.setdefault(row, cells.fault(row, WANTED[column.kind]))
-        for row in sorted(faults):
-            if self.on_error is None:
-                raise faults[row]
-            self.on_error(faults[row])
 
         ids, id_column, labels = row_numbers(self.done, len(sheet)), None, None
         self.done += len(sheet)
@@ -120,8 +135,7 @@ class NewRows:
             ids, id_column = np.where(given == "", ids, given), like.id_column
         if like.target and (at := find(like.target, sheet.names)) is not None:
             labels = self.labels(sheet.cells(at))
-        table = Table(*stacked(parts), ids, labels, like.target, id_column, tuple(notes))
-        return table[np.delete(np.arange(len(table)), list(faults))] if faults else table
+        return Table(*stacked(parts), ids, labels, like.target, id_column, tuple(notes)), faults
 
     def labels(self, cells: Cells) -> Array:
         if not len(self.classes) and self.like.labels is not None:

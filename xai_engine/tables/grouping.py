@@ -17,6 +17,7 @@ _MOST_ROWS, _FOLDS, _ENOUGH_CHECKED = 12_000, 4, 2000
 _GROUPS, _SIZES = 6, (3, 4, 6, 9, 14, 21, 32, 48, 72)
 _WEAR = 0.7
 """How much of its appeal a column keeps each time that it joins a group."""
+_CLEARLY = 1.7
 _MOST_REGRET, _MOST_OF_THE_GAIN = 0.002, 0.03
 
 
@@ -52,17 +53,21 @@ class Rehearsal:
     def _best_blend(self, opinions: dict[str, Array]) -> Blend:
         truth = np.eye(self._classes)[self.truth]
 
-        def misfit(blend: Blend) -> float:
-            return float(((sum(w * opinions[k] for k, w in blend.items()) - truth) ** 2).sum())
+        def misfits(blend: Blend) -> Array:
+            opinion = sum(share * opinions[kind] for kind, share in blend.items())
+            return np.asarray(((opinion - truth) ** 2).sum(1))
 
-        kinds = [min(LINEAR, key=lambda kind: misfit({kind: 1})), *opinions.keys() - LINEAR.keys()]
-        kinds.sort(key=LEARNERS.index)
+        linear: Blend = min(({kind: 1.0} for kind in LINEAR), key=lambda b: misfits(b).sum())
+        kinds = [*linear, *(kind for kind in opinions if kind not in LINEAR)]
         blends = (
             {kind: part / 3 for kind, part in zip(kinds, parts, strict=True) if part}
             for parts in product(range(4), repeat=len(kinds))
             if sum(parts) == 3
         )
-        return min(blends, key=misfit)
+        best = min(blends, key=lambda blend: misfits(blend).sum())
+        # The best of many blends wins a little by luck, so trees must clearly earn their place.
+        gains = misfits(linear) - misfits(best)
+        return best if gains.mean() > _CLEARLY * gains.std() / len(gains) ** 0.5 else linear
 
     def probabilities(self, columns: Group, blend: Blend) -> Array:
         """For each rehearsed row, from learners that were not trained on it."""

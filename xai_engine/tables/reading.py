@@ -7,14 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from xai_engine.errors import InputError, naming
-from xai_engine.tables.building import NewRows, OnError, training_table
+from xai_engine.tables.building import NewRows, Refusal, training_table
 from xai_engine.tables.columns import Table
 from xai_engine.tables.files import sheets_in
-from xai_engine.tables.formats import is_table
 from xai_engine.tables.roles import likely_targets
 from xai_engine.tables.sheets import joined
-
-__all__ = ["column_choices", "is_table", "read_all", "read_rows", "read_table"]
 
 
 def read_table(path: Path | str, target: str | None, id_column: str | None = None) -> Table:
@@ -29,27 +26,35 @@ def column_choices(path: Path | str) -> list[str]:
         return likely_targets(joined(list(sheets_in(Path(path)))))
 
 
-def read_rows(
-    path: Path | str, like: Table, classes: Sequence[str] = (), on_error: OnError | None = None
-) -> Iterator[Table]:
+def read_in_order(
+    path: Path | str, like: Table, classes: Sequence[str] = ()
+) -> Iterator[Table | Refusal]:
     """New rows in batches, with the columns of `like` and labels spelled as in `classes`.
 
-    Given `on_error`, a row with a bad cell is reported to it and left out.
+    A row with a bad cell comes in its place among them, as a refusal.
     """
-
-    def report(error: InputError) -> None:
-        if on_error is not None:
-            on_error(InputError(f"{path}: {error}"))
-
-    rows = NewRows(like, classes, on_error and report, lambda: sheets_in(Path(path)))
+    rows = NewRows(like, classes, lambda: sheets_in(Path(path)))
     with naming(path):
-        yield from filter(len, map(rows.table, sheets_in(Path(path))))
+        for sheet in sheets_in(Path(path)):
+            yield from rows.parts(sheet)
+
+
+def read_rows(path: Path | str, like: Table, classes: Sequence[str] = ()) -> Iterator[Table]:
+    """The same, but a bad cell is an error."""
+    for part in read_in_order(path, like, classes):
+        if isinstance(part, Refusal):
+            raise InputError(f"{path}: {part.cause}")
+        yield part
 
 
 def read_all(
-    path: Path | str, like: Table, classes: Sequence[str] = (), on_error: OnError | None = None
+    path: Path | str, like: Table, classes: Sequence[str] = (), most: int | None = None
 ) -> Table:
-    tables = list(read_rows(path, like, classes, on_error))
+    tables = []
+    for table in read_rows(path, like, classes):
+        tables.append(table)
+        if most and sum(map(len, tables)) > most:
+            raise InputError(f"{path}: holds over {most:,} rows; tellwhy explain takes any number")
     if not tables:
         raise InputError(f"{path}: no row could be read")
     labels = [table.labels for table in tables if table.labels is not None]
@@ -58,5 +63,5 @@ def read_all(
         values=np.concatenate([table.values for table in tables]),
         ids=np.concatenate([table.ids for table in tables]),
         labels=np.concatenate(labels) if labels else None,
-        notes=tuple(note for table in tables for note in table.notes),
+        notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
     )

@@ -101,7 +101,7 @@ def train_model(
 
         held = np.zeros(len(table), bool) if held is None else held
         wrapped = Wrapped.of(wrap, table[spaced(len(table), 500)], classes.tolist())
-        table = _as_used(table, wrapped.columns)
+        table = _as_used(replace(table, notes=(*table.notes, *wrapped.notes)), wrapped.columns)
         numbers = np.searchsorted(classes, labels)
         encoding = Encoding.fit(table[~held], numbers[~held])
         scores = np.zeros((0, 1, len(classes)), np.float32)
