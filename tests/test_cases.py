@@ -65,6 +65,12 @@ def test_agrees_with_scikit_learn_far_from_the_origin():
     assert ours[0] == pytest.approx(theirs[0])
 
 
+@pytest.mark.parametrize("queries", [[[np.nan]], [[np.inf]], [1.0], [["one"]], np.empty((0, 1))])
+def test_queries_must_be_rows_of_finite_numbers(queries):
+    with pytest.raises(ValueError, match=r"NaN|infinity|2D|string|0 sample"):
+        CaseExplainer(1).fit([[0], [1]], [0, 1]).kneighbors(np.array(queries))
+
+
 def test_a_fitted_explainer_can_be_pickled():
     rows, labels = load_iris(return_X_y=True)
     fitted = CaseExplainer().fit(rows, labels)

@@ -116,11 +116,11 @@ def test_many_threads_share_one_memory_map_while_its_tree_is_built(tmp_path, mon
     assert all(np.array_equal(found, expected) for found in answers)
 
 
-@pytest.mark.parametrize("count", [1, 800])
+@pytest.mark.parametrize("count", [1, 2100])
 def test_the_number_of_cores_changes_nothing(count, monkeypatch):
     monkeypatch.setattr(search, "_WORTH_THREADS", 0)
     monkeypatch.setattr("xai_engine.threads.Cores", lambda count=1: Cores(3))
-    points = np.random.default_rng(0).integers(0, 3, (1300, 5), np.uint8)
+    points = np.random.default_rng(0).integers(0, 3, (2600, 5), np.uint8)
     rows, queries = points[:500], points[-count:]
     assert np.array_equal(every_way(rows, queries, 7)[1], brute_force(rows, queries, 7)[1])
 
@@ -132,6 +132,18 @@ def test_thread_limits_are_honoured_and_put_back(limit):
         with cores() as first, cores() as second:
             assert (first.count, second.count) == (limit, 1)
         assert threadpool_info() == before
+
+
+def test_queries_far_from_every_row_leave_the_tree_and_stay_exact():
+    random = np.random.default_rng(0)
+    rows = (random.integers(0, 16, (3000, 3)) @ random.integers(0, 3, (3, 200))).astype(float)
+    rows += random.integers(0, 2, rows.shape)
+    across = np.linalg.svd(rows, full_matrices=False).Vh[-2:]
+    queries, prepared = np.rint(rows.mean(0) + 1e4 * across), ExactSearch(rows)
+    prepared.prepare()
+    heaps, asked = prepared._heaps(2, 5), search._doubles(queries)
+    assert prepared._tree.search(prepared._every, asked, *heaps, 1000.0) == np.inf
+    assert np.array_equal(prepared.nearest(queries, 5)[1], brute_force(rows, queries, 5)[1])
 
 
 def test_no_tree_is_kept_where_it_cannot_prune():

@@ -13,6 +13,11 @@ from xai_engine.errors import InputError
 from xai_engine.explanation import Precedents
 
 
+def _is_plain(X: Any) -> bool:
+    is_numbers = type(X) is np.ndarray and X.dtype.kind in "uif" and X.ndim > 1 and X.size > 0
+    return is_numbers and bool(np.isfinite(X).all())
+
+
 class CaseExplainer(BaseEstimator):  # type: ignore[misc]
     """Explains any classifier's predictions by precedent.
 
@@ -35,8 +40,11 @@ class CaseExplainer(BaseEstimator):  # type: ignore[misc]
         return self
 
     def _checked(self, X: Any, k: int | None) -> tuple[Array, int]:
-        check_is_fitted(self)
-        queries, k = flat(check_array(X, allow_nd=True)), self.k if k is None else k
+        # scikit-learn's checks take as long as a search, so they get only what may fail them.
+        if not (hasattr(self, "_cases") and _is_plain(X)):
+            check_is_fitted(self)
+            X = check_array(X, allow_nd=True)
+        queries, k = flat(X), self.k if k is None else k
         if queries.shape[1] != self.n_features_in_:
             raise InputError(f"expected {self.n_features_in_} features, got {queries.shape[1]}")
         if k < 1:

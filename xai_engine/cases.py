@@ -7,8 +7,8 @@ import numpy as np
 
 from xai_engine.arrays import Array
 from xai_engine.explanation import Neighbour, Precedents
-from xai_engine.neighbours import ExactSearch
 from xai_engine.samples import case_numbers
+from xai_engine.shards import Search
 
 _BATCH = 8192
 
@@ -39,7 +39,7 @@ class Cases:
         np.add.at(self._counts, (case_of, numbers), 1)
         sizes = self._counts.sum(0)
         self.balance = sizes.max() / sizes
-        self._search = ExactSearch(rows if len(self._first) == len(rows) else rows[self._first])
+        self._search = Search(rows if len(self._first) == len(rows) else rows[self._first])
 
     def prepare(self) -> None:
         """Get ready for many searches now, and not once they have come."""

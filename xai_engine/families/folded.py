@@ -13,7 +13,7 @@ from xai_engine.threads import one_blas_thread
 CONVOLUTIONS = ((1, 2, 5), (2, 2, 3), (2, 1, 3), (4, 2, 3))
 """Of each: its channels as a multiple of the width, its stride and its size."""
 NORM_EPSILON = 1e-5
-_AT_ONCE = 16
+_AT_ONCE = 64
 
 
 @cache
@@ -36,7 +36,7 @@ class FoldedCnn:
                 weights[f"{at}.1.running_var"] + NORM_EPSILON
             )
             bias = weights[f"{at}.1.bias"] - gain * weights[f"{at}.1.running_mean"]
-            kernel = weights[f"{at}.0.weight"].transpose(2, 3, 1, 0) * gain
+            kernel = np.ascontiguousarray(weights[f"{at}.0.weight"].transpose(2, 3, 1, 0) * gain)
             self._steps.append((_patches(side, stride, size), kernel.reshape(-1, len(gain)), bias))
             side = -(-side // stride)
         last = len(CONVOLUTIONS) + 1

@@ -20,7 +20,7 @@ def weights_of(module: nn.Module) -> dict[str, Array]:
 
 def restored(module: nn.Module, weights: Mapping[str, Array]) -> nn.Module:
     module.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
-    module.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    module.to(memory_format=torch.channels_last)
     return module.eval()
 
 

@@ -90,7 +90,7 @@ class Ink:
 
     @cached_property
     def ends(self) -> Mask:
-        return self.skeleton & (self._neighbours == 1)
+        return np.asarray(self.skeleton & (self._neighbours == 1))
 
     @cached_property
     def crossings(self) -> Mask:

@@ -196,11 +196,15 @@ def descend(
     distances: Array,
     found: Array,
     scratch: tuple[Array, Array, Array],
-) -> tuple[int, int, int]:
-    """Each visit takes one query down one branch. Counts the boxes, bands and rows read."""
+    patience: float,
+) -> float:
+    """Each visit takes one query down one branch. Returns the work, in rough nanoseconds.
+
+    Gives up, with infinite work, once it has read `patience` rows more than half those it met.
+    """
     (boxes, bands, order), (waiting, bounds, gaps) = tree, scratch
     first_leaf, width = len(boxes) // 2, rows.shape[1]
-    boxes_read = bands_read = rows_read = 0
+    work = 0.0
     for visit in range(visits.shape[1]):
         at, branch = visits[0, visit], visits[1, visit]
         point, limit = points[at], _limit(distances[at, 0] * scale, lengths[at], width)
@@ -216,13 +220,15 @@ def descend(
                 waiting[depth], bounds[depth] = 2 * node + (left <= right), max(left, right)
                 waiting[depth + 1], bounds[depth + 1] = 2 * node + (left > right), min(left, right)
                 depth += 2
-                boxes_read += 2
+                work += 40
                 continue
-            leaf = node - first_leaf
+            if patience < 0:
+                return inf
+            leaf, patience = node - first_leaf, patience + LEAF / 2
             for lane in range(LEAF):
                 gaps[lane] = 0
             for band in range(bands.shape[1]):
-                bands_read += 1
+                work += 50
                 if not _add_band(bands[leaf, band], point[band * BAND :], gaps, limit):
                     break
             else:
@@ -231,5 +237,5 @@ def descend(
                     if gaps[lane] < limit and among[row]:
                         _offer(rows, row, queries[at], distances[at], found[at])
                         limit = _limit(distances[at, 0] * scale, lengths[at], width)
-                        rows_read += 1
-    return boxes_read, bands_read, rows_read
+                        work, patience = work + 80 + 0.35 * width, patience - 1
+    return work

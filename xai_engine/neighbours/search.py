@@ -11,11 +11,12 @@ from xai_engine.neighbours import loops
 from xai_engine.neighbours.sketch import Frame, read_only, some_of
 from xai_engine.neighbours.sweep import Sweep
 from xai_engine.neighbours.tree import Tree
-from xai_engine.threads import Cores, cores
+from xai_engine.threads import cores
 
 # Costs are in rough nanoseconds for one query. Only their ratios matter.
 _WORTH_THREADS = 3e6
 _GETTING_READY = 3e8
+_QUICKEST_TREE = 5e3
 _TRIAL_QUERIES = 8
 _QUERIES_AT_ONCE = 2048
 
@@ -54,46 +55,66 @@ class ExactSearch:
         # Never released: there is one build, and other threads search on while it lasts.
         if not (len(self._rows) and self._built.acquire(blocking=False)):
             return
+        if (to_beat := self._reader(1, self._every)[1] / 2) < _QUICKEST_TREE:
+            return
         with cores(self._rows.size > _WORTH_THREADS) as shared:
             tree = Tree(self._rows, self._frame, shared)
-        to_beat = self._reader(1, len(self._rows))[1] / 2
         cost = self._trial(tree, some_of(self._rows, 16), 11, self._every, to_beat)
         if cost < to_beat:
             self._tree_cost, self._tree = cost, tree
 
     def nearest(self, queries: Array, k: int, among: Array | None = None) -> Nearest:
         """Distances and row numbers, nearest first. `among` marks the rows that may be chosen."""
-        allowed = len(self._rows) if among is None else int(np.count_nonzero(among))
         among = self._every if among is None else read_only(among.astype(bool, copy=False))
         if among.shape != self._every.shape or queries.shape[1:] != self._rows.shape[1:]:
             raise ValueError("the queries and `among` must match the rows in shape")
-        k, count = min(k, allowed), len(queries)
+        k, count = min(k, self._count(among)), len(queries)
         if k < 1 or not count:
             return self._heaps(count, k)
-        read, cost = self._reader(count, allowed)
+        _, cost = self._reader(count, among)
         self._until_tree -= cost * count
         if self._until_tree < 0:
             self.prepare()
-        pruned = 2 * self._tree_cost  # a few queries find none of the tree in the cache
+        # A few queries find none of the tree in the cache, and share the cost of the call.
+        pruned = 2 * self._tree_cost + 5e4 / count
         if self._tree and count > 8 * _TRIAL_QUERIES:
             pruned = self._trial(self._tree, queries[:: count // _TRIAL_QUERIES], k, among, cost)
-        with cores(min(pruned, cost) * count > _WORTH_THREADS) as shared:
-            if self._tree and pruned < cost:
-                search = partial(self._filled, partial(self._tree.search, among), k)
-            elif count >= 256 * shared.count:
-                search = partial(self._shards, read, among, Cores(), k)
-            else:
-                search, shared = partial(self._shards, read, among, shared, k), Cores()
+        if self._tree and pruned < cost:
+            search, threaded = partial(self._descend, self._tree), pruned * count > _WORTH_THREADS
+        else:
+            search, threaded = self._read, count >= _QUERIES_AT_ONCE
+        with cores(threaded) as shared:
             parts = shared.map(
-                lambda some: _best(*search(queries[some]), k), count, _QUERIES_AT_ONCE
+                lambda some: search(queries[some], k, among), count, _QUERIES_AT_ONCE
             )
         return _joined(parts)
 
-    def _reader(self, queries: int, allowed: int) -> tuple[Reader, float]:
+    def _descend(self, tree: Tree, queries: Array, k: int, among: Mask) -> Nearest:
+        heaps, patience = self._heaps(len(queries), k), len(queries) * (512.0 + 8 * k)
+        if tree.search(among, _doubles(queries), *heaps, patience) < np.inf:
+            return _best(*heaps, k)
+        return self._read(queries, k, among)  # these queries are far from every row
+
+    def _read(self, queries: Array, k: int, among: Mask) -> Nearest:
+        """Every row, in one share for each core unless the cores are taken already."""
+        (read, cost), asked = self._reader(len(queries), among), _doubles(queries)
+
+        def search(rows: slice) -> Nearest:
+            heaps = self._heaps(len(queries), k)
+            read(among, rows.start, rows.stop, asked, *heaps)
+            return heaps
+
+        with cores(cost * len(queries) > _WORTH_THREADS) as shared:
+            return _best(*_joined(shared.map(search, len(self._rows)), axis=1), k)
+
+    def _count(self, among: Mask) -> int:
+        return len(among) if among is self._every else int(np.count_nonzero(among))
+
+    def _reader(self, queries: int, among: Mask) -> tuple[Reader, float]:
         """The cheaper way to read every row, and its cost."""
         count, width = self._rows.shape
         fetch = 0.05 * width / queries
-        scan = allowed * (4 + max(0.12 * width, fetch * self._rows.itemsize))
+        scan = self._count(among) * (4 + max(0.12 * width, fetch * self._rows.itemsize))
         # Until there is reason to expect more queries, the first sweep bears all its copying.
         copied = self._sweep.copied_each_time if self._built.locked() else 1
         fetch *= (3.9 if queries == 1 else 9) + 10 * copied
@@ -105,7 +126,7 @@ class ExactSearch:
     def _trial(self, tree: Tree, queries: Array, k: int, among: Mask, to_beat: float) -> float:
         """The tree's cost for queries like these. Gives up once that is clearly too high."""
         spent = 0.0
-        for count, query in enumerate(read_only(queries.astype(np.float64)), 1):
+        for count, query in enumerate(_doubles(queries), 1):
             spent += tree.search(among, query[None], *self._heaps(1, k))
             if spent > to_beat * (count + 4):
                 return np.inf
@@ -114,21 +135,14 @@ class ExactSearch:
     def _heaps(self, queries: int, k: int) -> Nearest:
         return np.full((queries, k), np.inf), np.full((queries, k), len(self._rows), np.intp)
 
-    def _filled(self, fill: Callable[..., object], k: int, queries: Array) -> Nearest:
-        heaps = self._heaps(len(queries), k)
-        fill(read_only(queries.astype(np.float64, copy=False)), *heaps)
-        return heaps
 
-    def _shards(self, read: Reader, among: Mask, shared: Cores, k: int, queries: Array) -> Nearest:
-        """The nearest of each core's share of the rows, side by side."""
-
-        def search(rows: slice) -> Nearest:
-            return self._filled(partial(read, among, rows.start, rows.stop), k, queries)
-
-        return _joined(shared.map(search, len(self._rows)), axis=1)
+def _doubles(queries: Array) -> Array:
+    return read_only(queries.astype(np.float64, copy=False))
 
 
 def _joined(parts: list[Nearest], axis: int = 0) -> Nearest:
+    if len(parts) == 1:
+        return parts[0]
     distances, found = zip(*parts, strict=True)
     return np.concatenate(distances, axis), np.concatenate(found, axis)
 

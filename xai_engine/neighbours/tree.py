@@ -44,18 +44,19 @@ class Tree:
         self._arrays = boxes, bands, order
         self._branches = min(first_leaf, 256, 1 << (bands.nbytes // _BRANCH_BYTES).bit_length())
 
-    def search(self, among: Mask, queries: Array, distances: Array, found: Array) -> float:
-        """Fills the queries' heaps. Returns the work done, in rough nanoseconds."""
+    def search(
+        self, among: Mask, queries: Array, distances: Array, found: Array, patience: float = np.inf
+    ) -> float:
+        """Fills the queries' heaps. Returns the work done, which is infinite if it gave up."""
         points, lengths = self._sketch.points(queries)
         gaps = np.empty((len(points), self._branches), np.float32)
         loops.gaps_to_boxes(self._arrays[0][self._branches : 2 * self._branches], points, gaps)
         scratch = np.empty(64, np.intp), np.empty(64), np.empty(LEAF, np.float32)
         route = self._arrays, _visits(gaps), self._branches, gaps
         sketched = points, lengths, self._sketch.frame.scale
-        boxes, bands, rows = loops.descend(
-            self._rows, among, *route, *sketched, queries, distances, found, scratch
+        return loops.descend(
+            self._rows, among, *route, *sketched, queries, distances, found, scratch, patience
         )
-        return 20 * boxes + 50 * bands + rows * (80 + 0.35 * self._rows.shape[1])
 
 
 def _visits(gaps: Array) -> Array:
