@@ -36,12 +36,13 @@ def test_no_bit_of_a_cnns_answer_depends_on_its_batch_or_on_the_threads():
         assert np.array_equal(network.logits(pictures), singly)
 
 
-def test_a_picture_is_explained_without_the_slowest_imports(built_folder, picture_of):
+def test_a_picture_is_explained_without_the_slowest_imports(folder, picture_of):
     program = f"""
 import sys
-from xai_engine.storage import load_model
-model = load_model({str(built_folder)!r})
-print(model.explain([model.read({str(picture_of("4"))!r})], ["sample"])[0].prediction)
-print(*{{"torch", "sklearn", "pandas"}} & set(sys.modules))
+from assistant.cli import main
+status = main(["explain", {str(folder)!r}, {str(picture_of("4"))!r}])
+print(status, {{"torch", "sklearn", "pandas"}} & set(sys.modules))
 """
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["4"]
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert "Winner: 4" in printed
+    assert printed.endswith("0 set()\n")

@@ -1,17 +1,22 @@
 """Tables that the terminal and the page share."""
 
-import pandas as pd
+from collections.abc import Iterable
 
+from knowledgebase.facts import Sheet
 from knowledgebase.wording import CHARACTERS, Words, percent
 from xai_engine.evaluation import Evaluation
 from xai_engine.explanation import Explanation
+
+
+def _sheet(caption: str, header: Iterable[str], rows: Iterable[Iterable[object]]) -> Sheet:
+    return Sheet(caption, tuple(header), tuple(tuple(map(str, row)) for row in rows))
 
 
 def _share(value: float | None) -> str:
     return "not known" if value is None else percent(value, fine=True)
 
 
-def matrix(e: Explanation, w: Words = CHARACTERS) -> pd.DataFrame:
+def matrix(e: Explanation, w: Words = CHARACTERS) -> Sheet:
     """The explainability matrix: each flow's vote, under the totals of the class it chose."""
     rows = []
     for candidate in e.candidates:
@@ -24,7 +29,8 @@ def matrix(e: Explanation, w: Words = CHARACTERS) -> pd.DataFrame:
                 own = [f"{vote.effectiveness:.3f}", f"{round(vote.explainability, 2):g}"]
                 rows.append([w.voter(vote.property), vote.vote, *own, *totals])
                 totals = [""] * len(totals)
-    return pd.DataFrame(rows, columns=["flow", "vote", e.metric, "X", "WE", "confidence", "Ex"])
+    header = "flow", "vote", e.metric, "X", "WE", "confidence", "Ex"
+    return _sheet("Explainability matrix", header, rows)
 
 
 def summary(scored: Evaluation) -> dict[str, str]:
@@ -58,23 +64,25 @@ def _figure(accuracy: float | None) -> str:
     return "no such flow" if accuracy is None else f"{accuracy:.2%}"
 
 
-def by_class(scored: Evaluation) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "class": score.label,
-            "samples": score.samples,
-            "recall": _share(score.recall.value),
-            "false answers": f"{score.fdr.count} of {score.fdr.total}",
-            "FDR": _share(score.fdr.value),
-            "95% interval": " to ".join(map(_share, score.fdr.interval or ())),
-            "really": ", ".join(f"{c} ×{n}" for c, n in list(score.mistaken.items())[:3]),
-        }
+def by_class(scored: Evaluation) -> Sheet:
+    header = "class", "samples", "recall", "false answers", "FDR", "95% interval", "really"
+    rows = [
+        [
+            score.label,
+            score.samples,
+            _share(score.recall.value),
+            f"{score.fdr.count} of {score.fdr.total}",
+            _share(score.fdr.value),
+            " to ".join(map(_share, score.fdr.interval or ())),
+            ", ".join(f"{c} ×{n}" for c, n in list(score.mistaken.items())[:3]),
+        ]
         for score in scored.classes
-    )
+    ]
+    return _sheet("By class", header, rows)
 
 
-def by_flow(scored: Evaluation, w: Words) -> pd.DataFrame:
-    """Each flow's effectiveness for each class."""
+def by_flow(scored: Evaluation, w: Words) -> Sheet:
+    header = "flow", "its X", "accuracy", *(score.label for score in scored.classes)
     rows = [
         [
             w.voter(flow.property),
@@ -84,48 +92,42 @@ def by_flow(scored: Evaluation, w: Words) -> pd.DataFrame:
         ]
         for flow in scored.flows
     ]
-    return pd.DataFrame(
-        rows, columns=["flow", "its X", "accuracy", *(c.label for c in scored.classes)]
-    )
+    return _sheet(f"Effectiveness of each flow by class ({scored.metric})", header, rows)
 
 
-def confusion(scored: Evaluation) -> pd.DataFrame:
+def confusion(scored: Evaluation) -> Sheet:
     labels = [score.label for score in scored.classes]
-    table = pd.DataFrame(scored.confusion, columns=labels).astype(str).replace("0", "·")
-    table.insert(0, "true class", labels, allow_duplicates=True)
-    return table
+    rows = [
+        [label, *(count or "·" for count in counts)]
+        for label, counts in zip(labels, scored.confusion, strict=True)
+    ]
+    return _sheet("Confusion matrix (answers in columns)", ["true class", *labels], rows)
 
 
-def calibration(scored: Evaluation) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "chance of being right": f"{band.low:.0%} to {band.high:.0%}",
-            "samples": band.right.total,
-            "mean estimate": _share(band.chance_right),
-            "really right": _share(band.right.value),
-        }
+def calibration(scored: Evaluation) -> Sheet:
+    header = "chance of being right", "samples", "mean estimate", "really right"
+    rows = [
+        [
+            f"{band.low:.0%} to {band.high:.0%}",
+            band.right.total,
+            _share(band.chance_right),
+            _share(band.right.value),
+        ]
         for band in scored.calibration
-    )
+    ]
+    return _sheet("Calibration", header, rows)
 
 
-def worst_mistakes(scored: Evaluation) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "sample": mistake.id,
-            "true class": mistake.label,
-            "answer": mistake.prediction,
-            "share of the vote": _share(mistake.confidence),
-            "chance of being right": _share(mistake.chance_right),
-        }
-        for mistake in scored.worst_mistakes
-    ).drop(columns=[] if scored.flows else "share of the vote", errors="ignore")
+def worst_mistakes(scored: Evaluation) -> Sheet:
+    voted = bool(scored.flows)
+    header = ["sample", "true class", "answer", *["share of the vote"] * voted]
+    rows = [
+        [m.id, m.label, m.prediction, *[_share(m.confidence)] * voted, _share(m.chance_right)]
+        for m in scored.worst_mistakes
+    ]
+    return _sheet("Worst mistakes", [*header, "chance of being right"], rows)
 
 
-def evaluation_tables(scored: Evaluation, w: Words) -> dict[str, pd.DataFrame]:
-    every = {
-        "Confusion matrix (answers in columns)": confusion(scored),
-        "By class": by_class(scored),
-        f"Effectiveness of each flow by class ({scored.metric})": by_flow(scored, w),
-        "Calibration": calibration(scored),
-    }
-    return {title: table for title, table in every.items() if len(table)}
+def evaluation_tables(scored: Evaluation, w: Words) -> dict[str, Sheet]:
+    every = confusion(scored), by_class(scored), by_flow(scored, w), calibration(scored)
+    return {sheet.caption: sheet for sheet in every if sheet.rows}

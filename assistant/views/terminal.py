@@ -1,11 +1,9 @@
 """Text for a terminal."""
 
-import re
 import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
 
-import pandas as pd
 from rich.columns import Columns
 from rich.text import Text
 
@@ -23,8 +21,11 @@ def _wrapped(text: str) -> str:
     return textwrap.fill(text, width, initial_indent="  ", subsequent_indent="    ")
 
 
-def _table(table: pd.DataFrame) -> str:
-    return textwrap.indent(re.sub(r" +$", "", table.to_string(index=False), flags=re.M), "  ")
+def _table(sheet: Sheet) -> str:
+    rows = [list(map(printable, row)) for row in (sheet.header, *sheet.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = (f"  {' '.join(map(str.rjust, row, widths, strict=True))}".rstrip() for row in rows)
+    return "\n".join([printable(sheet.caption), *lines])
 
 
 def paragraph(title: str, facts: Iterable[Fact | None]) -> str:
@@ -67,39 +68,31 @@ def rationale(kb: Knowledgebase, e: Explanation, reading: Fact) -> str:
                 _candidate(c, "Alternative" if at else "Winner", w)
                 for at, c in enumerate(e.candidates)
             ),
-            f"Explainability matrix\n{_table(tables.matrix(e, w))}\n",
+            f"{_table(tables.matrix(e, w))}\n",
         ]
     )
 
 
 def exhibit(shown: Exhibit) -> str:
     """A table or chart in characters. A drawing needs the page or a report."""
-    if isinstance(shown, Sheet):
-        frame = pd.DataFrame(shown.rows, columns=shown.header)
-    elif isinstance(shown, Bars):
+    if isinstance(shown, Bars):
         longest = max(abs(length) for _, length, _ in shown.bars) or 1
-        frame = pd.DataFrame(
-            [
-                (name, figure, f"{'█' * round(20 * abs(n) / longest):<20}")
-                for name, n, figure in shown.bars
-            ],
-            columns=["", "", ""],
+        rows = tuple(
+            (name, figure, f"{'█' * round(20 * abs(n) / longest):<20}")
+            for name, n, figure in shown.bars
         )
-    else:
-        return ""
-    return f"{printable(shown.caption)}\n{_table(frame.map(printable))}"
+        shown = Sheet(shown.caption, ("", "", ""), rows)
+    return _table(shown) if isinstance(shown, Sheet) else ""
 
 
 def evaluation(scored: Evaluation, w: Words) -> str:
     summary = tables.summary(scored)
     width = max(map(len, summary))
-    sections = tables.evaluation_tables(scored, w) | {
-        "Worst mistakes": tables.worst_mistakes(scored)
-    }
+    sheets = *tables.evaluation_tables(scored, w).values(), tables.worst_mistakes(scored)
     return "\n\n".join(
         [
             "\n".join(f"{key:<{width}}  {value}" for key, value in summary.items()),
-            *(f"{title}\n{_table(table)}" for title, table in sections.items() if len(table)),
+            *(_table(sheet) for sheet in sheets if sheet.rows),
         ]
     )
 
