@@ -1,5 +1,6 @@
 """Scoring a model on labelled samples."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -14,10 +15,12 @@ from xai_engine.progress import progress_bar
 from xai_engine.properties import RAW
 from xai_engine.rates import Rate
 from xai_engine.samples import Samples
+from xai_engine.spreading import spread
 
 _BATCH = 1000
 _BANDS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1)
 _WORST = 24
+_SUMMED = ("known", "clear", "explainability", "correspondence", "unfamiliar")
 
 
 class ClassScore(BaseModel):
@@ -78,7 +81,7 @@ class Evaluation(BaseModel):
     worst_mistakes: list[Mistake]
 
 
-def _judged(model: Model, samples: Samples, is_held_out: bool = False) -> dict[str, Array]:
+def _judged(samples: Samples, model: Model, is_held_out: bool = False) -> dict[str, Array]:
     """What the model makes of each sample, in a few numbers."""
     voters, classes = model.voters, model.classes
     if unknown := sorted(set(samples.labels.tolist()) - set(classes)):
@@ -103,60 +106,86 @@ def _judged(model: Model, samples: Samples, is_held_out: bool = False) -> dict[s
         "unfamiliar": model.is_unfamiliar(samples.values, nearest),
     }
     if len(voters.opaque) < len(voters.flows):
-        found["clear"] = voters.panel(without=voters.opaque).tally(scores).winner
+        found["clear"] = voters.panel(without=voters.opaque).tally(scores).winner == found["truth"]
     return found
+
+
+class _Totals:
+    """What the summary needs of the samples so far. Only `chance` and `right` grow with them."""
+
+    def __init__(self, model: Model) -> None:
+        self._classes, self._voters = len(model.classes), len(model.voters.flows) * model.votes
+        self.confusions = np.zeros((1 + self._voters, self._classes, self._classes), int)
+        """The model's, and then each flow's."""
+        self.sums: Counter[str] = Counter()
+        self.chance: list[Array] = []
+        self.right: list[Array] = []
+        self.worst: dict[str, Array] = {}
+
+    def add(self, found: dict[str, Array]) -> None:
+        truth, right = found["truth"], found["winner"] == found["truth"]
+        for number, answers in enumerate([found["winner"], *found["votes"].T[: self._voters]]):
+            self.confusions[number] += confusion_matrix(truth, answers, self._classes)
+        self.sums.update({key: found[key].sum().item() for key in _SUMMED if key in found})
+        self.chance.append(found["chance"])
+        self.right.append(right)
+        wrong = {key: column[~right] for key, column in found.items()}
+        wrong |= {key: np.concatenate([self.worst[key], wrong[key]]) for key in self.worst}
+        surest = np.argsort(-wrong["chance"], kind="stable")[:_WORST]
+        self.worst = {key: column[surest] for key, column in wrong.items()}
 
 
 def evaluate(
     model: Model, samples: Samples | Iterable[Samples] | None = None, shown: bool = False
 ) -> Evaluation:
     """Score `samples`, which may come a part at a time, or else the model's held-out samples."""
+    totals = _Totals(model)
     if samples is None:
         if not len(model.held_out):
             raise InputError(
                 "its error rates are not known; give labelled rows that it was not trained on"
             )
-        return _summary(model, _judged(model, model.held_out, is_held_out=True))
+        totals.add(_judged(model.held_out, model, is_held_out=True))
+        return _summary(model, totals)
     total = len(samples) if isinstance(samples, Samples) else None
     batches = (
         part[start : start + _BATCH]
         for part in ([samples] if isinstance(samples, Samples) else samples)
         for start in range(0, len(part), _BATCH)
     )
-    parts = []
     with progress_bar("Scoring", total, shown and bool(total)) as bar:
-        for batch in batches:
-            parts.append(_judged(model, batch))
-            bar.update(len(batch))
-    if not parts:
+        for found in spread(_judged, batches, model):
+            totals.add(found)
+            bar.update(len(found["truth"]))
+    if not totals.right:
         raise InputError("holds no labelled sample")
-    return _summary(model, {key: np.concatenate([part[key] for part in parts]) for key in parts[0]})
+    return _summary(model, totals)
 
 
-def _summary(model: Model, found: dict[str, Array]) -> Evaluation:
-    classes, truth = model.classes, found["truth"]
+def _summary(model: Model, totals: _Totals) -> Evaluation:
+    classes, worst, (confusion, *by_flow) = model.classes, totals.worst, totals.confusions
     # Without held-out samples, nothing says how often an answer is right.
     is_calibrated = len(model.held_out) > 0
-    right, chance = found["winner"] == truth, found["chance"]
-    confusion = confusion_matrix(truth, found["winner"], len(classes))
-    flows = _flow_scores(model, truth, found["votes"]) if model.votes else []
+    right, chance = np.concatenate(totals.right), np.concatenate(totals.chance)
+    means = {key: total / len(right) for key, total in totals.sums.items()}
+    flows = _flow_scores(model, by_flow) if model.votes else []
     bands = _bands(chance, right) if is_calibrated else []
     least_sure = np.argsort(chance, kind="stable")[: round(0.02 * len(right))]
     sizes = np.unique(np.append(model.training.labels, model.held_out.labels), return_counts=True)[
         1
     ]
     return Evaluation(
-        samples=len(truth),
-        trained_on=int(found["known"].sum()),
+        samples=len(right),
+        trained_on=totals.sums["known"],
         metric=model.voters.panel().metric if model.votes else None,
         accuracy=right.mean(),
         accuracy_interval=_rate(right).interval,
-        accuracy_explainable_only=(found["clear"] == truth).mean() if "clear" in found else None,
+        accuracy_explainable_only=means.get("clear"),
         accuracy_unexplainable_only=next((f.accuracy for f in flows if f.property == RAW), None),
-        explainability=found["explainability"].mean(),
-        correspondence=found["correspondence"].mean(),
+        explainability=means["explainability"],
+        correspondence=means["correspondence"],
         imbalance_ratio=sizes.max() / sizes.min(),
-        unfamiliar=found["unfamiliar"].mean(),
+        unfamiliar=means["unfamiliar"],
         calibration_error=sum(abs(b.right.count - b.chance_right * b.right.total) for b in bands)
         / len(right)
         if bands
@@ -170,13 +199,13 @@ def _summary(model: Model, found: dict[str, Array]) -> Evaluation:
         calibration=bands,
         worst_mistakes=[
             Mistake(
-                id=found["id"][row],
-                label=classes[truth[row]],
-                prediction=classes[found["winner"][row]],
-                confidence=found["confidence"][row] if model.votes else None,
-                chance_right=chance[row] if is_calibrated else None,
+                id=worst["id"][row],
+                label=classes[worst["truth"][row]],
+                prediction=classes[worst["winner"][row]],
+                confidence=worst["confidence"][row] if model.votes else None,
+                chance_right=worst["chance"][row] if is_calibrated else None,
             )
-            for row in np.flatnonzero(~right)[np.argsort(-chance[~right], kind="stable")[:_WORST]]
+            for row in range(len(worst["id"]))
         ],
     )
 
@@ -196,16 +225,15 @@ def _class_score(confusion: Array, classes: list[str], number: int) -> ClassScor
     )
 
 
-def _flow_scores(model: Model, truth: Array, votes: Array) -> list[FlowScore]:
+def _flow_scores(model: Model, confusions: list[Array]) -> list[FlowScore]:
     scores = []
-    for flow, cast in zip(model.voters.flows, votes.T, strict=True):
-        confusion = confusion_matrix(truth, cast, len(model.classes))
+    for flow, confusion in zip(model.voters.flows, confusions, strict=True):
         by_class = effectiveness(confusion, model.voters.metric).tolist()
         scores.append(
             FlowScore(
                 property=flow.property.name,
                 explainability=flow.explainability,
-                accuracy=(cast == truth).mean(),
+                accuracy=confusion.trace() / confusion.sum(),
                 effectiveness=dict(zip(model.classes, by_class, strict=True)),
             )
         )

@@ -1,7 +1,5 @@
 """The exact case search, with the rows dealt out to a cluster's workers when there is one."""
 
-from typing import Any
-
 import numpy as np
 
 from xai_engine.arrays import Array
@@ -15,15 +13,8 @@ SHARD_BYTES = 2**28
 class Search(ExactSearch):
     """Every shard measures as the whole does, so the result is the same, ties included."""
 
-    def __init__(self, rows: Array) -> None:
-        super().__init__(rows)
-        self._whole = rows
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Search, (self._whole,)
-
     def nearest(self, queries: Array, k: int, among: Array | None = None) -> tuple[Array, Array]:
-        rows, workers = self._whole, workers_in_use()
+        rows, workers = self._rows, workers_in_use()
         if workers is None or rows.nbytes <= SHARD_BYTES:
             return super().nearest(queries, k, among)
         count = max(workers.count, -(-rows.nbytes // SHARD_BYTES))

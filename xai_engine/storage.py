@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save_file
 
 from xai_engine.arrays import Array
@@ -22,6 +22,7 @@ from xai_engine.properties import Property
 
 FORMAT = 1
 MANIFEST, WEIGHTS, CASES = "manifest.json", "weights.safetensors", "cases.safetensors"
+_MOST_READ_WHOLE = 2**28
 
 type Arrays = Mapping[str, Array]
 
@@ -116,6 +117,22 @@ def load_model(folder: str | Path, own: OwnCode | None = None) -> Model:
         raise InputError(f"{folder}: the model is damaged ({cause}); train it again") from error
 
 
+def _cases(path: Path) -> Arrays:
+    """A large file is mapped, so that processes share it and only what is searched is in memory."""
+    if path.stat().st_size <= _MOST_READ_WHOLE:
+        return load_file(path)
+    with safe_open(path, "np") as file:  # checks that the arrays follow each other to the end
+        slices = {name: file.get_slice(name) for name in file.offset_keys()}
+        kinds = {name: (part.get_dtype(), part.get_shape()) for name, part in slices.items()}
+    whole = np.memmap(path, np.uint8, "c")
+    arrays, start = {}, 8 + int.from_bytes(whole[:8].tobytes(), "little")
+    for name, (kind, shape) in kinds.items():
+        dtype = "bool" if kind == "BOOL" else f"<{kind[0].lower()}{int(kind[1:]) // 8}"
+        arrays[name] = np.ndarray(shape, dtype, whole, start)
+        start += arrays[name].nbytes
+    return arrays
+
+
 def _assembled(folder: Path, own: OwnCode) -> Model:
     fields = json.loads((folder / MANIFEST).read_bytes())
     if fields["format"] > FORMAT:
@@ -127,7 +144,7 @@ def _assembled(folder: Path, own: OwnCode) -> Model:
         if _checksum(folder / name) != manifest.checksums[name]:
             raise ValueError(f"{name} is not as it was written")
     model: Model = import_module(f"xai_engine.{manifest.domain}.storage").put_together(
-        fields, load_file(folder / WEIGHTS), load_file(folder / CASES), own
+        fields, load_file(folder / WEIGHTS), _cases(folder / CASES), own
     )
     if own.wrap is not None and model.votes:
         raise InputError("this model was not built around one of yours; leave out --wrap")

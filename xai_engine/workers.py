@@ -11,7 +11,7 @@ from importlib.metadata import version
 from itertools import cycle
 from threading import Lock
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import cloudpickle
 from distributed import Client, Future, KilledWorker, wait
@@ -37,7 +37,7 @@ class _Parcel:
         self._packed, self._opening = packed, Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Parcel, (self._packed,)
+        return _parcel, (self._packed,)
 
     def __sizeof__(self) -> int:
         return len(self._packed)
@@ -47,6 +47,14 @@ class _Parcel:
             if not hasattr(self, "_contents"):
                 self._contents = pickle.loads(self._packed)
         return self._contents
+
+
+_here: WeakValueDictionary[bytes, _Parcel] = WeakValueDictionary()
+
+
+def _parcel(packed: bytes) -> _Parcel:
+    """A worker that takes over another's calls is sent their parcels, and may have them already."""
+    return _here.setdefault(hashlib.sha256(packed).digest(), _Parcel(packed))
 
 
 def _call(packed: bytes, *parcels: _Parcel) -> bytes:
@@ -84,7 +92,7 @@ class Workers:
         if owner not in self._dealt:
             parcels = []
             for part, worker in zip(parts, cycle(self._threads)):
-                parcels.append(self._submit(_Parcel, cloudpickle.dumps(part), at=worker))
+                parcels.append(self._submit(_parcel, cloudpickle.dumps(part), at=worker))
                 with self._faults_named():
                     wait(parcels[-1])  # or all of them would queue up in this process's memory
             self._dealt[owner] = parcels
@@ -101,7 +109,7 @@ class Workers:
         packed = cloudpickle.dumps(contents)
         if (digest := hashlib.sha256(packed).hexdigest()) not in self._copies:
             first, *others = self._threads
-            sent = self._submit(_Parcel, packed, at=first)
+            sent = self._submit(_parcel, packed, at=first)
             copies = {other: self._submit(copy.copy, sent, at=other) for other in others}
             self._copies[digest] = {first: sent} | copies
         return self._copies[digest]

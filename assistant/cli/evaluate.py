@@ -1,23 +1,22 @@
 from argparse import Namespace
 
+from assistant import batch
 from assistant.cli.opening import work_for
 from assistant.cli.output import complain, json_line, note, result
 from assistant.views import terminal
-from xai_engine.errors import naming
-from xai_engine.evaluation import evaluate
+from xai_engine.spreading import cluster
 
 
 def run(options: Namespace) -> int:
-    work = work_for(options)
-    data = None if options.data is None else work.labelled(options.data)
-    with naming(options.data or options.model):
-        scored = evaluate(work.model, data.parts if data else None, shown=True)
-    if data is None and work.model.votes:
+    with cluster(options.scheduler):
+        work = work_for(options)
+        scored, skipped = batch.scored(work, options.model, options.data, shown=True)
+    if options.data is None and work.model.votes:
         note(
             "These are the held-out samples, on which the votes' weights and the calibration "
             "were fitted."
         )
-    for line in (skipped := data.skipped if data else []):
+    for line in skipped:
         complain(f"left out {line}")
     if scored.trained_on:
         note(

@@ -6,9 +6,15 @@ from assistant.cli.opening import work_for
 from assistant.cli.output import complain, json_line, result
 from assistant.domains.work import Failure
 from xai_engine.explanation import AnyExplanation
+from xai_engine.spreading import cluster
 
 
 def run(options: Namespace) -> int:
+    with cluster(options.scheduler):
+        return _explain(options)
+
+
+def _explain(options: Namespace) -> bool:
     work, failed = work_for(options), False
     outcomes: Iterator[AnyExplanation | str | Failure]
     if options.export:

@@ -4,17 +4,17 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from assistant.domains import work_of
+from assistant.batch import open_work
 from assistant.domains.work import Work
-from assistant.folders import open_folder
 
 if TYPE_CHECKING:
     from assistant.loading import Assistant
 
 
 def work_for(options: Namespace) -> Work[Any]:
-    kb = open_folder(options.model, options.own_properties, options.effectiveness, options.wrap)
-    return work_of(kb.model.domain)(kb, options.liberty)
+    return open_work(
+        options.model, options.own_properties, options.effectiveness, options.wrap, options.liberty
+    )
 
 
 def assistant_for(folder: str | Path, options: Namespace) -> Assistant:
@@ -30,4 +30,5 @@ def assistant_for(folder: str | Path, options: Namespace) -> Assistant:
         wait=False,
         wrap=options.wrap,
         liberty=options.liberty,
+        chroma=options.chroma,
     )

@@ -11,7 +11,8 @@ from knowledgebase.wording import amount, percent
 def run(options: Namespace) -> int:
     given = {f.name: getattr(options, f.name, None) for f in fields(Training)}
     given |= {"verbose": True, "unexplainable": not options.no_unexplainable}
-    trained = train(options.data, options.out, **{k: v for k, v in given.items() if v is not None})
+    given = {name: value for name, value in given.items() if value is not None}
+    trained = train(options.data, options.out, options.scheduler, **given)
     for line in trained.skipped:
         complain(f"left out {line}")
     for line in trained.notes:

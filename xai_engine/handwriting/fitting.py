@@ -1,6 +1,6 @@
 """Training a model of handwritten characters."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -17,8 +17,11 @@ from xai_engine.handwriting.styles import with_other_styles
 from xai_engine.handwriting.training import Plan, train_flows
 from xai_engine.handwriting.voters import PictureVoters, Recipe
 from xai_engine.properties import Property
-from xai_engine.samples import Dataset
+from xai_engine.samples import Dataset, Samples
 from xai_engine.splitting import held_out_rows
+from xai_engine.spooling import chosen_rows, spooled
+
+_MOST_AT_ONCE = 100_000
 
 
 def fit_voters(
@@ -33,12 +36,15 @@ def fit_voters(
     _, metric = family_named(recipe.family), metric_named(metric)
     held = held_out_rows(pixels, labels, recipe.seed)
     classes, numbers = np.unique(labels, return_inverse=True)
-    measured = explainabilities(properties, pixels[~held], pixels[held], verbose)
+    count = int((~held).sum())
+    taught, numbers_taught = _taught(pixels, numbers, ~held, classes, recipe.seed)
+    measured = explainabilities(properties, taught[:count], pixels[held], verbose)
     flows = train_flows(
         properties,
         recipe.family,
-        *with_other_styles(pixels[~held], numbers[~held], classes, recipe.seed),
-        Plan.for_size(int((~held).sum()), recipe.epochs),
+        taught,
+        numbers_taught,
+        Plan.for_size(count, recipe.epochs),
         recipe.seed,
         "Training the flows" if verbose else None,
     )
@@ -46,6 +52,22 @@ def fit_voters(
         flow.explainability = explainability
     scores = scores_of(flows, pixels[held])
     return PictureVoters(classes, flows, scores, numbers[held], metric), held
+
+
+def _taught(
+    pixels: Pixels, numbers: Array, training: Mask, classes: Array, seed: int
+) -> tuple[Pixels, Array]:
+    """The training samples and, after them, their copies in other styles."""
+    labels, rows = [numbers[training]], np.flatnonzero(training)
+
+    def parts() -> Iterator[Pixels]:
+        yield from chosen_rows(pixels, training)
+        for some in np.array_split(rows, -(-len(rows) // _MOST_AT_ONCE)):
+            styled, styled_labels = with_other_styles(pixels[some], numbers[some], classes, seed)
+            labels.append(styled_labels[len(some) :])
+            yield styled[len(some) :]
+
+    return spooled(parts()), np.concatenate(labels)
 
 
 def fit_model(
@@ -58,10 +80,12 @@ def fit_model(
     if (samples := data.train) is None:
         raise InputError("holds only a test split, and nothing is fitted on that")
     voters, held = fit_voters(samples.values, samples.labels, properties, recipe, metric, verbose)
-    training, held_out = samples[~held], samples[held]
+    values = spooled(chosen_rows(samples.values, ~held))
+    training, held_out = Samples(values, samples.labels[~held], samples.ids[~held]), samples[held]
     form = Form() if data.from_pictures else Form.of(training.values)
-    numbers = np.searchsorted(voters.classes, training.labels)
-    taught, _ = with_other_styles(training.values, numbers, voters.classes, recipe.seed)
+    some = training.subset(_MOST_AT_ONCE, recipe.seed)
+    numbers = np.searchsorted(voters.classes, some.labels)
+    taught, _ = with_other_styles(some.values, numbers, voters.classes, recipe.seed)
     plan = Plan.for_size(len(training), recipe.epochs)
     familiarity = Familiarity.fit(taught, held_out.values, form, plan, recipe.seed, verbose)
     return HandwritingModel(

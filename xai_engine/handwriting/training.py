@@ -1,7 +1,7 @@
 """Fitting flows. They all learn from one stream of varied samples, so transforms run once."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from threading import Lock
@@ -21,10 +21,11 @@ from xai_engine.handwriting.ink import Ink
 from xai_engine.hardware import best_device, has_bfloat16, one_job_per_core
 from xai_engine.progress import progress_bar
 from xai_engine.properties import Property
+from xai_engine.spreading import spread, workers_in_use
 
 _STEPS_PER_ROUND = 16
 _MOST_PASSES = 900_000
-_SEEDING = Lock()
+_SEEDING, _ALL_CORES = Lock(), Lock()
 
 
 @dataclass(frozen=True)
@@ -86,9 +87,16 @@ class _Untrained:
     layers: int
     width: int
 
-    def as_flow(self, family: str, classes: int) -> Flow:
-        network = Network(family, self.layers, classes, self.width, weights_of(self.network))
-        return Flow(self.property, network, self.property.explainability or 0.0)
+
+@dataclass(frozen=True)
+class _Lessons:
+    pixels: Pixels
+    labels: Array
+    order: Array
+    """The rows that are taught."""
+    plan: Plan
+    seed: int
+    title: str | None
 
 
 def train_flows(
@@ -108,21 +116,47 @@ def train_flows(
         network = seeded(seed + number, partial(build, layers, classes, width))
         flows.append(_Untrained(property, network, layers, width))
     if build is svm.SupportVectors:
-        _fit_support_vectors(flows, pixels, labels, seed, title)
+        order = _support_rows(labels, seed)
     else:
-        _fit_networks(flows, pixels, labels, plan, seed, title)
-    return [flow.as_flow(family, classes) for flow in flows]
+        order = _balanced_order(labels, plan.rounds * plan.batch * _STEPS_PER_ROUND, seed)
+    lessons = _Lessons(pixels, labels, order, plan, seed, title)
+    if workers := workers_in_use():  # they are sent only what is taught
+        rows, order = np.unique(order, return_inverse=True)
+        lessons = _Lessons(pixels[rows], labels[rows], order, plan, seed, None)
+    # A flow learns the same in any team. There is one for each worker, since each has to vary
+    # and transform the samples anew.
+    count = min(workers.count if workers else 1, len(flows))
+    costliest_first = sorted(flows, key=lambda flow: -flow.property.effort * flow.layers)
+    teams = [costliest_first[start::count] for start in range(count)]
+    weights: dict[str, Mapping[str, Array]] = {}
+    with progress_bar(title or "", count, bool(title and workers)) as bar:
+        for learnt in spread(_fit_team, teams, lessons):
+            weights |= learnt
+            bar.update()
+    return [
+        Flow(
+            flow.property,
+            Network(family, flow.layers, classes, flow.width, weights[flow.property.name]),
+            flow.property.explainability or 0.0,
+        )
+        for flow in flows
+    ]
 
 
-def _fit_networks(
-    flows: list[_Untrained], pixels: Pixels, labels: Array, plan: Plan, seed: int, title: str | None
-) -> None:
-    size = plan.batch * _STEPS_PER_ROUND
-    order = _balanced_order(labels, plan.rounds * size, seed).reshape(plan.rounds, size)
+def _fit_team(flows: list[_Untrained], lessons: _Lessons) -> dict[str, Mapping[str, Array]]:
+    is_svm = isinstance(flows[0].network, svm.SupportVectors)
+    with _ALL_CORES:  # a second team on one worker would reset the first one's thread limits
+        (_fit_support_vectors if is_svm else _fit_networks)(flows, lessons)
+    return {flow.property.name: weights_of(flow.network) for flow in flows}
+
+
+def _fit_networks(flows: list[_Untrained], lessons: _Lessons) -> None:
+    pixels, labels, plan, title = lessons.pixels, lessons.labels, lessons.plan, lessons.title
+    order = lessons.order.reshape(plan.rounds, -1)
     loss = partial(nn.functional.cross_entropy, label_smoothing=0.05)
 
     def prepare(round: int) -> Ink:
-        generator = torch.Generator().manual_seed(seed * 1_000_003 + round)
+        generator = torch.Generator().manual_seed(lessons.seed * 1_000_003 + round)
         # Ending on milder variations lets the flows settle on handwriting as it is.
         strength = 1.0 if round < 0.7 * plan.rounds else 0.6
         return Ink(distorted(pixels[order[round]], generator, strength))
@@ -131,7 +165,7 @@ def _fit_networks(
         learner.learn(as_input(pictures_of(flow.property, ink)), targets, plan.batch)
 
     timetable = []
-    for flow in sorted(flows, key=lambda flow: -flow.property.effort * flow.layers):
+    for flow in flows:
         count = min(plan.rounds, max(3, round(plan.rounds * flow.property.effort)))
         rounds = set(np.linspace(plan.rounds - 1, 0, count).round().astype(int).tolist())
         learner = Learner(flow.network, len(rounds) * _STEPS_PER_ROUND, loss, rate=6e-3)
@@ -165,13 +199,15 @@ def _balanced_order(labels: Array, length: int, seed: int) -> Array:
     return np.concatenate(passes)[:length]
 
 
-def _fit_support_vectors(
-    flows: list[_Untrained], pixels: Pixels, labels: Array, seed: int, title: str | None
-) -> None:
+def _support_rows(labels: Array, seed: int) -> Array:
     shuffled = np.random.default_rng(seed).permutation(len(labels))
     _, one_of_each = np.unique(labels, return_index=True)
-    rows = np.union1d(shuffled[: svm.MOST_SAMPLES], one_of_each)
-    ink, targets = Ink(pixels[rows]), torch.from_numpy(labels[rows])
+    return np.union1d(shuffled[: svm.MOST_SAMPLES], one_of_each)
+
+
+def _fit_support_vectors(flows: list[_Untrained], lessons: _Lessons) -> None:
+    rows, title = lessons.order, lessons.title
+    ink, targets = Ink(lessons.pixels[rows]), torch.from_numpy(lessons.labels[rows])
     with progress_bar(title or "", len(flows), bool(title)) as bar:
         for flow in flows:
             assert isinstance(flow.network, svm.SupportVectors)
