@@ -258,9 +258,9 @@ def test_no_other_file_is_read(tmp_path):
     ],
     ids=["crash", "bomb", "cut", "binary"],
 )
-def test_bad_files_are_named(tmp_path, data, cause):
+def test_bad_files_are_refused(tmp_path, data, cause):
     (tmp_path / "bad.v").write_bytes(data)
-    with pytest.raises(InputError, match=f"bad.v: .*{cause}"):
+    with pytest.raises(InputError, match=cause):
         read_netlist(tmp_path / "bad.v")
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from xai_engine.arrays import Mask
 from xai_engine.errors import InputError, naming
 from xai_engine.netlists.circuit import Circuit
-from xai_engine.netlists.reading import Liberty, read_liberty, read_netlist
+from xai_engine.netlists.reading import Liberty, liberty_cells, read_netlist
 
 _FILES = ("netlist.v", "netlist.v.gz")
 
@@ -34,10 +34,10 @@ def is_netlist_folder(path: Path) -> bool:
 
 
 def read_designs(
-    folder: Path, liberty: Path | None = None, skip: Callable[[str], object] = lambda problem: None
+    folder: Path, liberty: Path | str | None = None, skip: Callable[[str], object] = lambda problem: None
 ) -> list[Design]:
     """In order of name. A design that cannot be read is left out, and `skip` is told why."""
-    cells = read_liberty(liberty) if liberty else None
+    cells = liberty_cells(liberty)
     designs = []
     marks = (*_FILES, "labels.json")
     for place in sorted({file.parent for name in marks for file in folder.glob(f"*/{name}")}):
@@ -60,7 +60,8 @@ def read_design(place: Path, liberty: Liberty | None = None) -> Design:
         except ValidationError as error:
             raise InputError('it must hold {"host": "...", "trojan_cells": ["..."]}') from error
     netlist = next((place / name for name in _FILES if (place / name).exists()), place / _FILES[0])
-    circuit = read_netlist(netlist, liberty)
+    with naming(netlist):
+        circuit = read_netlist(netlist, liberty)
     with naming(file):
         return Design(place.name, labels.host, circuit, _marked(circuit, labels.trojan_cells))
 

@@ -17,13 +17,11 @@ type Liberty = Mapping[str, Group]
 
 
 def read_netlist(path: Path | str, liberty: Path | str | Liberty | None = None) -> Circuit:
-    """Reads structural Verilog, plain or gzipped. Errors name the file."""
-    cells = read_liberty(liberty) if isinstance(liberty, Path | str) else liberty or {}
-    with naming(path):
-        text = _text(Path(path))
-        at_most(MAX_CELLS, text.count(");"), "cells")
-        modules = parse_apart(text)
-        return flatten(modules, Library(modules, cells))
+    """Reads structural Verilog, plain or gzipped."""
+    cells, text = liberty_cells(liberty), _text(Path(path))
+    at_most(MAX_CELLS, text.count(");"), "cells")
+    modules = parse_apart(text)
+    return flatten(modules, Library(modules, cells))
 
 
 def parse_netlist(text: str, liberty: Liberty | None = None) -> Circuit:
@@ -35,8 +33,15 @@ def parse_netlist(text: str, liberty: Liberty | None = None) -> Circuit:
 
 
 def read_liberty(path: Path | str) -> Liberty:
-    with naming(path):
-        return parse_liberty(_text(Path(path)))
+    return parse_liberty(_text(Path(path)))
+
+
+def liberty_cells(liberty: Path | str | Liberty | None) -> Liberty:
+    """Of the option `liberty`, wherever it is taken."""
+    if not isinstance(liberty, Path | str):
+        return liberty or {}
+    with naming(liberty):
+        return read_liberty(liberty)
 
 
 def _text(path: Path) -> str:
