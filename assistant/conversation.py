@@ -14,9 +14,10 @@ from assistant.answers import Answer
 from assistant.domains.talk import State, Upload
 from assistant.llm import free_wording
 from assistant.llm.access import BusyError, LanguageModelError
-from assistant.transcript import Entry, Transcript, report
+from assistant.transcript import Transcript
 from assistant.understanding import Reading, Style
 from assistant.views import html
+from assistant.views.html import Entry
 from knowledgebase import Fact, Finding, Intent, Query
 from knowledgebase.questions import Context
 from xai_engine.errors import naming
@@ -42,6 +43,7 @@ class Memory(BaseModel):
     previous: tuple[Query, ...] = ()
     history: list[Query] = []
     asked: set[Intent] = set()
+    kept: dict[str, int] = {}
     said: set[str] = set()
     said_on_the_question: set[str] = set()
 
@@ -68,16 +70,16 @@ class Conversation:
             previous=state.previous,
             history=list(state.history),
             asked=state.asked,
+            kept=state.kept,
             said=self._said,
             said_on_the_question=self._said_on_the_question,
         )
 
     @memory.setter
-    def memory(self, kept: Memory) -> None:
-        history = dict.fromkeys(kept.history)
-        self.state = State(self.state.samples, kept.focus, kept.previous, history, kept.asked)
-        self._findings, self._said = [], kept.said
-        self._said_on_the_question = kept.said_on_the_question
+    def memory(self, m: Memory) -> None:
+        history = dict.fromkeys(m.history)
+        self.state = State(self.state.samples, m.focus, m.previous, history, m.asked, m.kept)
+        self._findings, self._said, self._said_on_the_question = [], m.said, m.said_on_the_question
 
     def open(self, path: str | Path, name: str | None = None) -> Any:
         """Bring in a file. If it cannot be read, the conversation stays as it was."""
@@ -87,8 +89,8 @@ class Conversation:
 
     def show[U: Upload](self, upload: U) -> U:
         """Bring in what has been read already."""
-        self.state = State([*self.state.samples, upload], history=self.state.history)
-        talk = self._talk
+        state, talk = self.state, self._talk
+        self.state = State([*state.samples, upload], history=state.history, kept=state.kept)
         self._transcript.add(lambda: Entry(upload.name, talk.panel(State([upload])), True))
         self._findings, self._said = [], set()
         return upload
@@ -124,7 +126,7 @@ class Conversation:
 
     def report(self) -> str:
         """The whole conversation as one self-contained HTML page."""
-        return report(self._assistant.kb.model.source, self._transcript)
+        return html.report(self._assistant.kb.model.source, self._transcript)
 
     def _answering(self, answer: Answer, reading: Reading) -> Iterator[Answer]:
         if reading.unclear_between and len(reading.queries) == 1:
@@ -148,7 +150,9 @@ class Conversation:
         retrieved = index.search(query.topic) if is_open and query.topic else []
         state = self.state
         turns = bool(state.focus or any(other.sample for other in among))
-        context = Context(self._assistant.kb, state.samples, retrieved, turns, list(state.history))
+        context = Context(
+            self._assistant.kb, state.samples, retrieved, turns, list(state.history), state.kept
+        )
         finding = self._talk.look_up(context, query)
         if among[1:]:
             finding.room = min(finding.room, 1)

@@ -3,24 +3,14 @@
 import json
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from tempfile import TemporaryFile
-from typing import IO, NamedTuple
+from typing import IO
 
-from assistant.views import html
+from assistant.views.html import Entry
 
 _IN_MEMORY = 50
-
-
-class Entry(NamedTuple):
-    heading: str
-    html: str
-    is_upload: bool = False
-
-
-def report(source: str, entries: Iterable[Entry]) -> str:
-    return html.report(source, [(entry.heading, entry.html) for entry in entries])
 
 
 class Transcript:

@@ -7,9 +7,10 @@ from contextvars import ContextVar
 from hashlib import sha256
 from pathlib import Path
 
+from knowledgebase.origin import tables_of
 from xai_engine.errors import InputError
 
-TABLE = """
+_TABLE = """
     CREATE TABLE IF NOT EXISTS owners (
         sample INTEGER PRIMARY KEY REFERENCES samples ON DELETE CASCADE,
         owner TEXT NOT NULL,
@@ -32,7 +33,7 @@ def once_for_owner(
     """A conversation that is reopened finds its samples again, with their corrections."""
     if (owner := _owner.get()) is None:
         return insert()
-    database.execute(TABLE)
+    database.execute(_TABLE)
     key = owner, sha256(ascii(name).encode() + content).hexdigest()
     sql = "SELECT id FROM owners JOIN samples ON id = sample WHERE owner = ? AND digest = ?"
     if known := database.execute(sql, key).fetchone():
@@ -41,17 +42,29 @@ def once_for_owner(
     return row
 
 
+def _owned(database: sqlite3.Connection, owner: str | None) -> set[int]:
+    if "owners" not in tables_of(database):
+        return set()
+    sql = "SELECT id FROM owners JOIN samples ON id = sample WHERE owner = ?"
+    return {id for (id,) in database.execute(sql, [owner])}
+
+
+def owned_now(path: Path) -> set[int]:
+    """The ids of the samples of whoever is being served."""
+    with closing(sqlite3.connect(path, timeout=30)) as database:
+        return _owned(database, _owner.get())
+
+
 def forget(path: Path, owner: str) -> None:
     """Delete an owner's samples and corrections from a knowledgebase, leaving no trace in it."""
     if not path.is_file():
         return
-    owned = "SELECT sample FROM owners WHERE owner = ?"
     try:
         with closing(sqlite3.connect(path, timeout=30)) as database:
             database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-            has_owners = database.execute("PRAGMA table_info(owners)").fetchone()
-            if has_owners and database.execute(owned, [owner]).fetchone():
-                with database:
-                    database.execute(f"DELETE FROM samples WHERE id IN ({owned})", [owner])
+            with database:
+                ids = [(id,) for id in _owned(database, owner)]
+                if ids:  # a folder that is read-only has none
+                    database.executemany("DELETE FROM samples WHERE id = ?", ids)
     except sqlite3.Error as error:
         raise InputError(f"its samples could not be deleted from the model ({error})") from error

@@ -3,8 +3,10 @@
 import tomllib
 from functools import cache
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
-from langchain_core.prompts import ChatPromptTemplate
+if TYPE_CHECKING:
+    from langchain_core.prompts import ChatPromptTemplate
 
 _BUILDS_ON = {"handwriting": "common", "tables": "common", "netlists": "tables"}
 
@@ -34,6 +36,8 @@ def options(name: str) -> dict[str, str]:
 @cache
 def template(name: str) -> ChatPromptTemplate:
     """The system part never varies, so a local model reads it only once."""
+    from langchain_core.prompts import ChatPromptTemplate  # slow to import
+
     source = _source(name)
     prompt = ChatPromptTemplate([("system", str(source["system"])), ("user", str(source["user"]))])
     listing = "\n".join(f"{option}: {meaning}" for option, meaning in options(name).items())

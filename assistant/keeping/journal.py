@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from assistant.conversation import Memory
 from assistant.keeping.private import private_database
-from assistant.transcript import Entry
+from assistant.views.html import Entry
 
 FILE = "conversation.sqlite"
 _SCHEMA = """

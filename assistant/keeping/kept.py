@@ -14,7 +14,7 @@ from assistant.keeping.journal import Journal, Source, Standing, Turn
 from assistant.keeping.models import Models, Opened
 from assistant.keeping.private import known_as, private_folder
 from assistant.views import html
-from knowledgebase import Fact, Intent
+from knowledgebase import Fact, Intent, owners
 from xai_engine.errors import InputError
 
 MOST_SOURCES, MOST_BYTES = 100, 400 << 20
@@ -49,6 +49,10 @@ class Kept:
         # Earlier questions may name columns or voters that a new model lacks.
         if standing.vocabulary == self.model.vocabulary:
             self.conversation.memory = standing.memory
+        # If samples were deleted from the model meanwhile, their ids may now be someone else's.
+        if kept := self.conversation.state.kept:
+            own = owners.owned_now(self.model.assistant.kb.path)
+            self.conversation.state.kept = {key: id for key, id in kept.items() if id in own}
         if standing.fingerprint not in {"", self.model.fingerprint}:
             self.notices.append(_RETRAINED)
 

@@ -19,7 +19,7 @@ from assistant.keeping.shelf import new_id
 from assistant.page.desk import Desk
 from assistant.page.door import Visitor
 from assistant.page.guard import visitor_of
-from assistant.transcript import report
+from assistant.views.html import report
 from xai_engine.errors import InputError
 
 REPORT = "report.html"

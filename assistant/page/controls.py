@@ -60,7 +60,6 @@ class Controls:
         on(page.examples.submit, self._open_held_out)
         on(page.mistakes.submit, self._open_held_out)
         on(page.restart.click, self._start_over)
-        on(page.chat.clear, self._start_over)
         on(page.evaluation_tab.select, self._score)
         on(page.list_tab.select, self._list)
         on(page.listed.submit, self._reopen)

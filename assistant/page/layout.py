@@ -65,7 +65,7 @@ class Layout:
                 elem_id="message",
             )
             with gr.Row():
-                self.restart = gr.Button("New conversation", size="sm", scale=0)
+                self.restart = gr.Button("New conversation", size="sm", scale=0, elem_id="restart")
                 self.downloads = _html("downloads")
 
     def _side_column(self) -> None:

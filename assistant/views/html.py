@@ -1,8 +1,9 @@
 """HTML for the page and the report. Templates escape every value."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from importlib.resources import files
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -14,6 +15,14 @@ from knowledgebase.wording import Words
 from xai_engine.evaluation import Evaluation
 
 STYLE = (files("assistant.views") / "templates/style.css").read_text("utf-8")
+
+
+class Entry(NamedTuple):
+    """Of a report: an answer under its question, or an upload's panel under its name."""
+
+    heading: str
+    html: str
+    is_upload: bool = False
 
 
 def _as_text(value: object) -> Markup:
@@ -67,8 +76,7 @@ def evaluation(scored: Evaluation, words: Words) -> str:
     return part("parts", "evaluation", summary, sections, bool(scored.flows))
 
 
-def report(source: str, turns: Sequence[Answer | tuple[str, str]]) -> str:
-    """An upload is given as its name and its panel."""
-    entries = [(None, t) if isinstance(t, Answer) else (t[0], Markup(t[1])) for t in turns]
+def report(source: str, entries: Iterable[Entry]) -> str:
     template = _templates.get_template("report.html")
-    return template.render(source=source, turns=entries, style=Markup(STYLE))
+    turns = (entry._replace(html=Markup(entry.html)) for entry in entries)
+    return template.render(source=source, turns=turns, style=Markup(STYLE))
