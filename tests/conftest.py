@@ -3,9 +3,10 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from assistant import Assistant
+from assistant import Assistant, train
 from assistant.folders import staged, write_folder
 from tests.pictures import on_paper
+from tests.tables import loans
 from xai_engine.handwriting.catalogue import chosen_properties
 from xai_engine.handwriting.datasets import load_dataset
 from xai_engine.handwriting.fitting import fit_model
@@ -85,3 +86,17 @@ def chat(assistant, picture_of):
     conversation = assistant.conversation()
     assert conversation.open(picture_of("4")).explanation.prediction == "4"
     return conversation
+
+
+@pytest.fixture(scope="session")
+def loan_folder(tmp_path_factory):
+    """A model of `tests.tables.loans`."""
+    folder = tmp_path_factory.mktemp("loans")
+    loans().to_csv(folder / "loans.csv", index=False)
+    train(folder / "loans.csv", folder / "model", target="outcome")
+    return folder / "model"
+
+
+@pytest.fixture(scope="session")
+def loan_assistant(loan_folder):
+    return Assistant.load(loan_folder, llm=None)

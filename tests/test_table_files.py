@@ -14,8 +14,9 @@ from xai_engine.errors import InputError
 from xai_engine.tables import delimited, formats
 from xai_engine.tables.columns import Kind
 from xai_engine.tables.exporting import write_csv
+from xai_engine.tables.formats import is_table
 from xai_engine.tables.frames import frame_of, table_of
-from xai_engine.tables.reading import column_choices, is_table, read_all, read_rows, read_table
+from xai_engine.tables.reading import column_choices, read_all, read_in_order, read_rows, read_table
 
 CLEAN = """\
 id,town,amount,joined,member,result
@@ -260,11 +261,12 @@ def test_new_rows_are_read_by_the_known_columns(saved, clean):
     assert table.columns[0].levels == ("NA", "None", "Zürich", "Lima")
     with pytest.raises(InputError, match='columns "joined", "member" are missing'):
         read_all(saved("town,amount\nNA,3\n"), clean)
-    path, errors = saved(CLEAN.replace("-2.25", "some").replace("01,no", "01,perhaps")), []
+    path = saved(CLEAN.replace("-2.25", "some").replace("01,no", "01,perhaps"))
     with pytest.raises(InputError, match='line 3, column "amount": "some" is not a number'):
         read_all(path, clean)
-    assert rows(read_all(path, clean, on_error=errors.append)) == [ROWS[0], ROWS[3]]
-    assert len(errors) == 2
+    first, *refusals, last = read_in_order(path, clean)
+    assert rows(first) + rows(last) == [ROWS[0], ROWS[3]]
+    assert [refusal.id for refusal in refusals] == [ROWS[1][0], ROWS[2][0]]
 
 
 def test_batches_agree_with_each_other(saved, clean, monkeypatch):

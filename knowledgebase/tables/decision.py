@@ -75,6 +75,8 @@ def confidence(context: TableContext, query: Query, subject: Subject) -> Finding
         return Finding(finding.lead, [*finding.support, *finding.detail])
     e = subject.explanation
     chance = [row_facts.other_chance(w, subject, query.label), vote_facts.chance(e, w)]
+    if query.label is None and len(kb.sizes) == 2:
+        chance.append(row_facts.other_chance(w, subject, _rival(subject, e)))
     if isinstance(e, Explanation):
         is_rival = query.label not in (None, e.prediction) and not chance[0]
         standing = vote_facts.standing(e, query.label, w) if is_rival and query.label else None
@@ -105,7 +107,7 @@ def why(context: TableContext, query: Query, subject: Subject) -> Finding:
     if not subject.is_row:
         voting = model_facts.ranking(kb, query.label, 2, False) if kb.model.votes else None
         return Finding(
-            [group_facts.predictions(w, subject, query.label), Influence.on(subject).ranking(w)],
+            [Influence.on(subject).ranking(w), group_facts.predictions(w, subject, query.label)],
             [voting],
             [shap_facts.MEANING, record.accuracy(context, subject)],
         )

@@ -73,6 +73,8 @@ def figure(column: Column, number: float) -> str:
 
 
 def holding(row: Table, at: int) -> str:
+    if np.isnan(row.values[0, at]):
+        return f"no {row.columns[at].name}"
     return f"{row.columns[at].name} = {cell(row.columns[at], row.values[0, at])}"
 
 

@@ -63,6 +63,7 @@ _ON_CHANGED_ROWS = {
     *(Intent.PREDICT, Intent.CONFIDENCE, Intent.WHY, Intent.WHY_NOT),
     *(Intent.SIMILAR, Intent.IMPORTANCE, Intent.HOW_TO_CHANGE),
 }
+_NOT_ABOUT_ROWS = {"help", "data", "source", "strongest", "weakest", "effectiveness"}
 _PLAIN_WITHOUT_AN_OPENING = {Intent.MISTAKES, Intent.PERFORMANCE}
 
 
@@ -78,10 +79,7 @@ def _finding(context: TableContext, query: Query, subject: Subject) -> Finding:
         finding = error.finding
     if subject.is_row and (strange := row_facts.strange(context.model, subject.table)):
         finding.lead.insert(0, strange)
-    is_plain = query.intent in _PLAIN_WITHOUT_AN_OPENING or finding.lead[0].topic in {
-        "help",
-        "data",
-    }
+    is_plain = query.intent in _PLAIN_WITHOUT_AN_OPENING or finding.lead[0].topic in _NOT_ABOUT_ROWS
     if not (subject.is_whole and subject.source.is_own and is_plain):
         finding.lead.insert(0, Fact("sample", f"This is about {subject.opening}."))
     return finding

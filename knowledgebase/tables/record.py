@@ -27,7 +27,8 @@ NOT_KNOWN = Fact(
 )
 _NO_WEAK_SPOT = Fact(
     "conditions:none",
-    "I found no group of rows whose higher error rate held up when I checked it on other rows.",
+    "I found no values of the columns for which a higher error rate held up when I checked it "
+    "on other rows.",
 )
 
 

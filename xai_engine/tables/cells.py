@@ -41,7 +41,9 @@ class ColumnReader:
         kind = self.column.kind
         if kind is Kind.CATEGORY:
             return *self._categories(cells, notes), np.zeros(len(cells.sheet), bool)
-        if kind is Kind.NUMBER and (values := plain_numbers(cells)) is not None:
+        # A count may have been only 0 or 1 in training.
+        is_counted = kind is Kind.NUMBER or self.column.levels == ("0", "1")
+        if is_counted and (values := plain_numbers(cells)) is not None:
             return self.column, values, np.zeros(len(values), bool)
         if kind is Kind.FLAG:
             per_word = truths_in(cells)

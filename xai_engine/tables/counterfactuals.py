@@ -39,7 +39,8 @@ class _Search:
         distinct, counts = np.unique(cells, return_counts=True)
         if len(distinct) <= _CHOICES or not self.is_measured[column]:
             return np.asarray(distinct[np.argsort(-counts, kind="stable")[: 3 * _CHOICES]])
-        return np.unique(np.quantile(cells, np.linspace(0, 1, _CHOICES), method="nearest"))
+        # The very ends of a column are often slips, or stand for "not measured".
+        return np.unique(np.quantile(cells, np.linspace(0.02, 0.98, _CHOICES), method="nearest"))
 
     def by_steps(self) -> Array:
         """Changes one column more at each step, carrying on from the most promising rows."""
@@ -115,7 +116,8 @@ class _Search:
         by_columns: dict[bytes, Array] = {}
         for values in sorted(polished, key=lambda values: float(self.cost(values))):
             by_columns.setdefault(self.changed(values).tobytes(), values)
-        return list(by_columns.values())[:most]
+        ranked = list(by_columns.values())[:most]
+        return [values for values in ranked if self.cost(values) <= 2 * self.cost(ranked[0])]
 
 
 def find_flips(

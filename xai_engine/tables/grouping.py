@@ -18,7 +18,7 @@ _GROUPS, _SIZES = 6, (3, 4, 6, 9, 14, 21, 32, 48, 72)
 _WEAR = 0.7
 """How much of its appeal a column keeps each time that it joins a group."""
 _CLEARLY = 1.7
-_MOST_REGRET, _MOST_OF_THE_GAIN = 0.002, 0.03
+_MOST_REGRET, _MOST_OF_THE_GAIN, _WORTH_LARGE_GROUPS = 0.002, 0.03, 2.5
 
 
 class Rehearsal:
@@ -138,15 +138,19 @@ class Rehearsal:
     def groups(self, with_raw: bool, metric: str) -> list[Group]:
         """The smallest groups whose vote is about as good as one flow on every column."""
         count = len(self._every)
-        largest = max(1, min(count - 1, -(-count * 3 // 4), _SIZES[-1]))
-        sizes = sorted({min(size, largest) for size in (2, *_SIZES)[count > 6 :]})
+        half = min(-(-count // 2), _SIZES[-1])
+        small = sorted({min(size, half) for size in (2, *_SIZES)[count > 6 :]})
+        large = [size for size in (min(count * 3 // 4, _SIZES[-1]),) if size > half]
         # Where one class is rare, a vote that never names it would give up little accuracy.
         gain = (self.raw.max(1) - self.raw[:, self.raw.mean(0).argmax()]).mean()
-        bearable, tried = min(_MOST_REGRET, _MOST_OF_THE_GAIN * gain), []
-        for size in sizes:
+        bearable = min(_MOST_REGRET, _MOST_OF_THE_GAIN * gain)
+        tried: list[tuple[float, list[Group]]] = []
+        for size in small + large:
+            if size > half and min(tried)[0] <= _WORTH_LARGE_GROUPS * bearable:
+                break
             groups = list(self._groups_of(size))
             voters = [self.probabilities(group, self.blend) for group in groups]
-            for kept in (_GROUPS, 4) if size < sizes[-1] else (_GROUPS, 4, 2):
+            for kept in (_GROUPS, 4) if size < half else (_GROUPS, 4, 2):
                 regret = self._regret(voters[:kept] + [self.raw] * with_raw, metric)
                 if regret <= bearable:
                     return groups[:kept]

@@ -1,6 +1,6 @@
 """A conversation about the rows of a table."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Reversible
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, cast
@@ -29,6 +29,7 @@ from xai_engine.tables.reading import read_all
 
 MOST_ROWS = 200_000
 _BATCH = 2000
+_NEED_A_ROW = {Intent.DISPUTE, Intent.SIMILAR, Intent.HOW_TO_CHANGE}
 _ABOUT_A_ROW = {
     Intent.WHY: "Why?",
     Intent.HOW_TO_CHANGE: "What would have to change?",
@@ -36,6 +37,15 @@ _ABOUT_A_ROW = {
     Intent.CONFIDENCE: "How sure are you?",
     Intent.WHY_NOT: "What else did you consider?",
 }
+
+
+def _with_a_row(query: Query, history: Reversible[Query]) -> Query:
+    """A question that needs a row goes back to the last one, across general questions."""
+    if query.intent in _NEED_A_ROW and not (query.rows or query.typed or query.filters):
+        for earlier in reversed(history):
+            if earlier.rows or earlier.typed:
+                return query.model_copy(update={"rows": earlier.rows, "typed": earlier.typed})
+    return query
 
 
 class DomainTalk(Talk[Rows]):
@@ -79,7 +89,10 @@ class DomainTalk(Talk[Rows]):
 
     def read(self, message: str, state: State[Rows], adviser: Adviser | None) -> Reading:
         ids = state.samples[-1].row_of if state.samples else ()
-        return self.reader.read(message, Setting(previous=state.previous, ids=ids), adviser)
+        reading = self.reader.read(message, Setting(previous=state.previous, ids=ids), adviser)
+        if not (state.samples or reading.restyles):
+            reading.queries = [_with_a_row(query, state.history) for query in reading.queries]
+        return reading
 
     def look_up(self, context: Context[Rows], query: Query) -> Finding:
         return look_up(TableContext(**vars(context)), query)

@@ -137,6 +137,8 @@ class DomainWork(Work["TableModel"]):
 
         if out.suffix.lower() != ".csv":
             raise InputError(f"{out}: predictions are written as CSV, so the name must end in .csv")
+        if any(out.exists() and Path(path).exists() and out.samefile(path) for path in paths):
+            raise InputError(f"{out}: is one of the files to explain; choose another name")
         failures: list[Failure] = []
 
         def done() -> Iterator[tuple[Table, AnyExplanation]]:
