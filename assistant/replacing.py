@@ -8,6 +8,7 @@ import logging
 import os
 import shutil
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -22,6 +23,7 @@ from xai_engine.storage import CASES, MANIFEST, WEIGHTS
 
 INCOMING, _LOCK, _SCRATCH = ".incoming", ".incoming.lock", ".tellwhy-training-"
 _FILES = (WEIGHTS, CASES, MANIFEST)
+_SECONDS_TO_LOCK = 60
 _log = logging.getLogger("tellwhy")
 
 type Say = Callable[[str], object]
@@ -40,8 +42,8 @@ def scratch_for(target: Path) -> Iterator[Path]:
     """An empty folder on the same disk. Those of trainings that were killed are cleared away."""
     for place in (target, target.parent):
         for earlier in place.glob(f"{_SCRATCH}*"):
-            with suppress(OSError), FileLock(earlier / _LOCK, blocking=False):
-                shutil.rmtree(earlier)
+            with suppress(OSError):
+                _clear_unless_in_use(earlier)
     scratch = (target if target.exists() else target.parent) / f"{_SCRATCH}{uuid4().hex[:8]}"
     try:
         with FileLock(scratch / _LOCK):
@@ -49,6 +51,13 @@ def scratch_for(target: Path) -> Iterator[Path]:
             yield fresh
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _clear_unless_in_use(scratch: Path) -> None:
+    # One that is new and empty may be about to be locked.
+    if (scratch / "model").exists() or time.time() - scratch.stat().st_mtime >= _SECONDS_TO_LOCK:
+        with FileLock(scratch / _LOCK, blocking=False):
+            shutil.rmtree(scratch)
 
 
 def put_in_place(fresh: Path, target: Path, say: Say) -> None:

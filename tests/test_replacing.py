@@ -64,10 +64,16 @@ def labels(kb):
     return [label for label, _ in kb.corrections()]
 
 
-def killed_at_each_step(old, new, out):
-    command = [sys.executable, "-m", "tests.crashing", old, new, out]
-    subprocess.run(command, check=True, cwd=Path(__file__).parents[1])
-    return [step / "model" for step in sorted(out.iterdir())]
+@pytest.fixture
+def killed_at_each_step(tmp_path, monkeypatch):
+    monkeypatch.setattr(replacing, "_SECONDS_TO_LOCK", 0)
+
+    def folders(old, new):
+        command = [sys.executable, "-m", "tests.crashing", old, new, out := tmp_path / "out"]
+        subprocess.run(command, check=True, cwd=Path(__file__).parents[1])
+        return [step / "model" for step in sorted(out.iterdir())]
+
+    return folders
 
 
 def leftovers(folder):
@@ -77,12 +83,12 @@ def leftovers(folder):
 
 @pytest.mark.parametrize("same_data", [True, False])
 def test_a_kill_at_any_step_leaves_one_whole_model_and_the_correction(
-    old, new, same_data, tmp_path
+    old, new, same_data, killed_at_each_step
 ):
     if not same_data:
         of_other_data(new)
     sources = []
-    for folder in killed_at_each_step(old, new, tmp_path / "out"):
+    for folder in killed_at_each_step(old, new):
         sources.append((kb := whole(folder)).model.source)
         is_apart = not same_data and kb.model.source == "fewer digits"
         assert labels(whole(folder / "earlier-1") if is_apart else kb) == ["7"]
@@ -94,8 +100,10 @@ def test_a_kill_at_any_step_leaves_one_whole_model_and_the_correction(
     assert sources.count("fewer digits") >= 8
 
 
-def test_a_killed_first_training_leaves_a_whole_model_or_no_folder(new, tmp_path):
-    first, *_, last = folders = killed_at_each_step(tmp_path / "none", new, tmp_path / "out")
+def test_a_killed_first_training_leaves_a_whole_model_or_no_folder(
+    new, tmp_path, killed_at_each_step
+):
+    first, *_, last = folders = killed_at_each_step(tmp_path / "none", new)
     assert (first.exists(), last.exists()) == (False, True)
     for folder in folders:
         assert not folder.exists() or whole(folder)

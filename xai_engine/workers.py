@@ -14,7 +14,7 @@ from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import cloudpickle
-from distributed import Client, Future, KilledWorker, wait
+from distributed import Client, Future, KilledWorker
 from distributed.client import FutureCancelledError
 
 from xai_engine import shards
@@ -94,7 +94,7 @@ class Workers:
             for part, worker in zip(parts, cycle(self._threads)):
                 parcels.append(self._submit(_parcel, cloudpickle.dumps(part), at=worker))
                 with self._faults_named():
-                    wait(parcels[-1])  # or all of them would queue up in this process's memory
+                    parcels[-1].exception()  # waits, or all would queue up in our memory
             self._dealt[owner] = parcels
         return self._dealt[owner]
 
