@@ -92,7 +92,7 @@ def other_chance(w: Words, subject: Subject, label: str | None) -> Fact | None:
 def strange(model: TableModel, row: Table, which: str = "This") -> Fact | None:
     if not len(places := np.flatnonzero(model.strange_cells(row)[0])):
         return None
-    cells = some_of([phrasing.holding(row, at) for at in places], 3)
+    cells = some_of([phrasing.holding(row, at) for at in places.tolist()], 3)
     return Fact(
         f"unfamiliar:{which}",
         f"{which} row has {cells}, unlike the rows of my table, so do not rely on its prediction.",

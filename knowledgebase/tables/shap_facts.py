@@ -87,7 +87,7 @@ class Influence:
 
     def pushes(self, w: Words, count: int = 3, against_first: bool = False) -> Fact:
         """For one row: the columns that raise the class most, and those that lower it most."""
-        clauses, plain = [], []
+        clauses, plain = list[str](), list[str]()
         for sign, verb in [(1, "raised"), (-1, "lowered")][:: -1 if against_first else 1]:
             pushing = [at for at in self.ranked if sign * self.values[at] >= _NEGLIGIBLE]
             if named := pushing[: 1 if clauses else count]:

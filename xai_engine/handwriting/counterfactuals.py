@@ -7,14 +7,14 @@ from xai_engine.explanation import Explanation
 from xai_engine.flows import scores_of
 from xai_engine.handwriting.edits import Edited, small_edits
 from xai_engine.handwriting.form import Seen
-from xai_engine.model import Model
+from xai_engine.handwriting.model import HandwritingModel
 
 MOST_STEPS = 3
 _PUT_TO_THE_VOTE = 16
 
 
 def find_flip(
-    model: Model, pixels: Pixels, prediction: str, target: str | None
+    model: HandwritingModel, pixels: Pixels, prediction: str, target: str | None
 ) -> tuple[Edited, Explanation] | None:
     """A change that makes the model answer `target`, or anything else, with its new explanation.
 

@@ -44,7 +44,7 @@ class Encoding:
             if column.kind is Kind.CATEGORY:
                 levels[at] = len(column.levels)
                 widths[at] = min(levels[at] + np.isnan(cells).any(), _MOST_DIMENSIONS)
-                vectors.append(_vectors(levels[at], np.isnan(cells).any(), seed=at))
+                vectors.append(_vectors(levels[at], bool(np.isnan(cells).any()), seed=at))
                 ranks.append(_ranks(_slots(cells, levels[at]), labels, levels[at] + 2))
                 continue
             present = cells[~np.isnan(cells)]
@@ -104,7 +104,7 @@ def _slots(cells: Array, levels: int) -> Array:
 def _vectors(levels: int, has_gaps: bool, seed: int) -> Array:
     """Too many categories for a dimension each get random directions, about as far apart."""
     count = levels + has_gaps
-    directions = np.eye(min(count, _MOST_DIMENSIONS), _MOST_DIMENSIONS)
+    directions: Array = np.eye(min(count, _MOST_DIMENSIONS), _MOST_DIMENSIONS)
     if count > _MOST_DIMENSIONS:
         directions = np.random.default_rng(seed).choice([-1.0, 1.0], (count, _MOST_DIMENSIONS))
         directions /= _MOST_DIMENSIONS**0.5

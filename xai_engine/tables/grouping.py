@@ -28,8 +28,8 @@ class Rehearsal:
         values, labels = values[:_MOST_ROWS], labels[:_MOST_ROWS]
         # Each class is dealt round the folds, so that all hold it as far as its size allows.
         fold = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
-        used = range(min(_FOLDS, -(-_ENOUGH_CHECKED * _FOLDS // len(labels))))
-        used = [at for at in used if len(np.unique(labels[fold != at])) > 1]  # type: ignore[assignment]
+        needed = min(_FOLDS, -(-_ENOUGH_CHECKED * _FOLDS // len(labels)))
+        used = [at for at in range(needed) if len(np.unique(labels[fold != at])) > 1]
         self._folds = [(Encoded(encoding, values[fold != at]), labels[fold != at]) for at in used]
         self._checks = [Encoded(encoding, values[fold == at]) for at in used]
         self.rows = np.concatenate([np.flatnonzero(fold == at) for at in used])
@@ -42,7 +42,7 @@ class Rehearsal:
         }
         opinions = {kind: self._opinion(kind, self._checks) for kind in kinds}
         self.blend = self._best_blend(opinions)
-        self.raw: Array = sum(share * opinions[kind] for kind, share in self.blend.items())  # type: ignore[assignment]
+        self.raw = np.asarray(sum(share * opinions[kind] for kind, share in self.blend.items()))
 
     def _opinion(self, kind: str, checks: Sequence[Encoded]) -> Array:
         pairs = zip(self._fitted[kind], checks, strict=False)
@@ -104,7 +104,7 @@ class Rehearsal:
         """Adds, one by one, the column that explains most of what the raw flow says."""
         cells = np.nan_to_num(np.concatenate([rows.ranked for rows in self._checks])).clip(-3, 3)
         cells, left = cells - cells.mean(0, dtype=float), self.raw - self.raw.mean(0)
-        total, chosen = (left**2).sum() + 1e-12, []
+        total, chosen = (left**2).sum() + 1e-12, list[int]()
         for _ in range(size):
             lengths = (cells**2).sum(0) + 1e-6
             gains = ((cells.T @ left) ** 2).sum(1) / lengths / total

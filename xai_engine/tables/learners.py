@@ -1,5 +1,6 @@
 """Tree ensembles, fitted by scikit-learn and kept as plain arrays that outlast its versions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -58,7 +59,7 @@ class Trees:
 
     @classmethod
     def _joined(
-        cls, trees: list[tuple[Array, ...]], outputs: Array, start: Array, known: Array
+        cls, trees: Sequence[tuple[Array, ...]], outputs: Array, start: Array, known: Array
     ) -> Self:
         """Each tree is its nodes' columns, children, cuts, ways for missing cells, and values."""
         sizes = [len(tree[0]) for tree in trees]

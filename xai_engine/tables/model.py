@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -80,7 +80,7 @@ class TableModel(Model):
     wrapped: Wrapped | None = None
 
     @classmethod
-    def of(cls, source: str, voters: Voters, table: Table, **fields) -> Self:  # type: ignore[no-untyped-def, type-arg]
+    def of(cls, source: str, voters: Voters[Any], table: Table, **fields: Any) -> Self:
         assert table.labels is not None
         rows = Samples(table.values, table.labels, table.ids)
         taught = len(table) - len(voters.held_out_truth)

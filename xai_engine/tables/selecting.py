@@ -27,7 +27,7 @@ def _meets(table: Table, name: str, comparison: str, value: Value) -> Mask:
     at = table.names.index(name)
     column, cells = table.columns[at], table.values[:, at]
     if value is None:
-        return np.isnan(cells) == (comparison == "==")
+        return np.isnan(cells) if comparison == "==" else ~np.isnan(cells)
     number = column.number(value)
     if column.kind is Kind.DATE and number == int(number):
         cells = np.floor(cells)  # a day takes in all its hours
@@ -49,9 +49,10 @@ def edited(table: Table, edits: Iterable[Edit]) -> Table:
     for name, action, value in edits:
         column = columns[at := table.names.index(name)]
         if action != "set":
-            combine = np.add if action == "add" else np.multiply
+            cells, amount = values[:, at], float(value or 0)
+            cells = cells + amount if action == "add" else cells * amount
             # Twelve figures, so that 33.6 less 10 is 23.6 and no neighbour of it.
-            distinct, places = np.unique(combine(values[:, at], value), return_inverse=True)
+            distinct, places = np.unique(cells, return_inverse=True)
             values[:, at] = np.array([float(f"{number:.12g}") for number in distinct])[places]
             continue
         if column.kind is Kind.CATEGORY and column.number(value) < 0:

@@ -68,7 +68,7 @@ def taken_apart(model: TableModel) -> tuple[Manifest, Arrays, Arrays]:
             _FlowEntry(property=flow.property.name, columns=flow.columns, blend=flow.blend)
             for flow in flows
         ],
-        wrapped=model.wrapped and model.wrapped.kind,
+        wrapped=model.wrapped.kind if model.wrapped else None,
     )
     return manifest, weights, cases
 

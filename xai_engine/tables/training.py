@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from xai_engine.tables.leaks import telling_columns
 from xai_engine.tables.model import Survey, TableModel, wrapped_scores, wrapped_voters
 from xai_engine.tables.names import listed, quoted
 from xai_engine.tables.selecting import spaced
+from xai_engine.voters import Voters
 
 _BATCH = 20_000
 
@@ -92,6 +94,7 @@ def train_model(
     assert table.labels is not None
     labels, classes = table.labels, checked_classes(table.labels)
     wrapped, rehearsed, wrong = None, np.zeros(0, int), np.zeros(0, bool)
+    voters: Voters[Any]
     if wrap is None:
         fitted = fit_voters(table, labels, settings, held)
         voters, encoding, held = fitted.voters, fitted.encoding, fitted.held

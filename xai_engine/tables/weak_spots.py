@@ -39,7 +39,7 @@ def _conditions(table: Table) -> Iterator[Filter]:
         elif len(present):
             shares = np.arange(1, _CUTS) / _CUTS
             for number in np.unique(np.quantile(present, shares, method="nearest")):
-                yield from ((column.name, way, column.value(number)) for way in ("<=", ">"))  # type: ignore[misc]
+                yield from ((column.name, way, column.value(number)) for way in ("<=", ">"))
 
 
 def _excess(errors: Array, sizes: Array, wrong: Mask) -> Array:
