@@ -1,5 +1,7 @@
 VERSION := $(shell cat .python-version)
 BIN := .venv/bin
+# Compiled now, or else each start takes several times as long where bytecode cannot be written.
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python --system-certs --compile-bytecode
 # Options for `tellwhy chat`, as in: make run ARGS="--llm none"
 ARGS ?=
 
@@ -20,10 +22,10 @@ lint: install
 install: .venv/installed
 
 benchmark-tools: install
-	$(BIN)/uv pip install --python $(BIN)/python --system-certs --group benchmarks
+	$(INSTALL) --group benchmarks
 
 .venv/installed: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --python $(BIN)/python --system-certs --editable ".[cluster,hosted]" --group dev
+	$(INSTALL) --editable ".[cluster,hosted]" --group dev
 	@touch $@
 
 $(BIN)/uv:

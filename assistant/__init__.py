@@ -6,6 +6,8 @@ import lazy_loader
 
 if TYPE_CHECKING:
     from assistant.answers import Answer as Answer
+    from assistant.batch import evaluate as evaluate
+    from assistant.batch import explain as explain
     from assistant.conversation import Conversation as Conversation
     from assistant.loading import Assistant as Assistant
     from assistant.training import train as train
@@ -15,6 +17,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     submod_attrs={
         "answers": ["Answer"],
+        "batch": ["evaluate", "explain"],
         "conversation": ["Conversation"],
         "loading": ["Assistant"],
         "training": ["train"],

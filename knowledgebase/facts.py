@@ -14,6 +14,7 @@ _SOURCES = {
     "Run again": "outcome change",
     "Training data": "data source classes balance",
     "Counted in the table": "count cells labels statistic predictions",
+    "Traced in the netlist": "wiring",
     "SHAP values": "shap",
     "Your model": "wrapped probability",
     "Glossary": "glossary meaning",

@@ -79,7 +79,7 @@ def definition(kb: Knowledgebase, property: str) -> Fact:
     text = f"The {w.voter(property)} voter {looks}."
     return Fact(
         f"definition:{property}",
-        f"{text} Its explainability is {row['explainability']:g} out of 1.",
+        f"{text} Its explainability is {round(row['explainability'], 2):g} out of 1.",
         text,
     )
 

@@ -41,7 +41,7 @@ class Precedents(BaseModel, frozen=True):
     @property
     def precedents_favour(self) -> str:
         """The class with the most neighbour weight; the prediction, if it ties for that."""
-        labels = [self.prediction, *(n.label for n in self.neighbours)]
+        labels = dict.fromkeys([self.prediction, *(n.label for n in self.neighbours)])
         return max(labels, key=self.correspondence_of)
 
 

@@ -16,7 +16,7 @@ from xai_engine.evaluation import Evaluation
 from xai_engine.explanation import Candidate, Explanation
 
 
-def _wrapped(text: str) -> str:
+def wrapped(text: str) -> str:
     width = min(shutil.get_terminal_size().columns, 100)
     return textwrap.fill(text, width, initial_indent="  ", subsequent_indent="    ")
 
@@ -29,7 +29,7 @@ def _table(sheet: Sheet) -> str:
 
 
 def paragraph(title: str, facts: Iterable[Fact | None]) -> str:
-    return f"{printable(title)}\n{_wrapped(' '.join(fact.text for fact in facts if fact))}"
+    return f"{printable(title)}\n{wrapped(' '.join(fact.text for fact in facts if fact))}"
 
 
 def _candidate(candidate: Candidate, place: str, w: Words) -> str:
@@ -50,7 +50,7 @@ def _candidate(candidate: Candidate, place: str, w: Words) -> str:
         lines.append(f"When that answer was wrong, it was really {w.tallied(candidate.mistaken)}.")
     share = percent(candidate.confidence, fine=True)
     heading = f"{place}: {capitalised(it)}, with a confidence (share of the vote) of {share}"
-    return "\n".join([heading, *map(_wrapped, lines)])
+    return "\n".join([heading, *map(wrapped, lines)])
 
 
 def rationale(kb: Knowledgebase, e: Explanation, reading: Fact) -> str:

@@ -41,7 +41,7 @@ class DomainKnowledge(Knowledge[TableModel]):
 
     @property
     def layout(self) -> str:
-        return repr(self.model.table.target)
+        return repr((self.model.table.target, sorted(self.model.table.names)))
 
     @property
     def glossaries(self) -> list[str]:

@@ -11,7 +11,7 @@ _GROUPS_EXPLAINED = 5
 
 
 def _paragraph(facts: Iterable[Fact | None]) -> str:
-    return terminal._wrapped(" ".join(fact.text for fact in facts if fact))
+    return terminal.wrapped(" ".join(fact.text for fact in facts if fact))
 
 
 def report(kb: Knowledgebase, netlist: Netlist) -> str:
