@@ -84,7 +84,7 @@ def main() -> None:
     parser.add_argument("--model", help="a handwriting model; default: one like the demo's")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--threads", type=int, default=os.process_cpu_count())
-    parser.add_argument("--seconds", type=float, default=1, help="for each runner")
+    parser.add_argument("--seconds", type=float, default=0.6, help="for each runner")
     parser.add_argument("--processor-time", action="store_true", help="for a busy machine")
     options = parser.parse_args()
     threadpool_limits(options.threads)

@@ -9,12 +9,23 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
-from benchmarks.speed.races import Peer, Track
+from benchmarks.speed.races import Peer, Runner, Track
 from xai_engine import CaseExplainer
 from xai_engine.arrays import Array, Pixels
 from xai_engine.handwriting.ink import shifted
+from xai_engine.threads import one_blas_thread
 
 K, BATCH = 10, 1000
+
+
+def _unnested(runner: Runner) -> Runner:
+    """scikit-learn runs threads of its own, which BLAS threads inside them would only slow."""
+
+    def run(given: Array) -> object:
+        with one_blas_thread:
+            return runner(given)
+
+    return run
 
 
 def _peers(rows: Array, batch: int) -> dict[str, Peer]:
@@ -32,13 +43,16 @@ def _peers(rows: Array, batch: int) -> dict[str, Peer]:
             best = np.subtract(half_lengths, scores, out=scores).argpartition(K)[:, :K]
             np.take_along_axis(best, np.take_along_axis(scores, best, 1).argsort(), 1)
 
-    algorithms = ["brute", "kd_tree"] if rows.shape[1] <= 20 else ["brute"]
-    searches = [NearestNeighbors(n_neighbors=K, algorithm=a, n_jobs=1) for a in algorithms]
-    if batch > 1:
-        searches = [search.set_params(n_jobs=faiss.omp_get_max_threads()) for search in searches]
+    def fitted(algorithm: str) -> Runner:
+        jobs = faiss.omp_get_max_threads() if batch > 1 else 1
+        return (
+            NearestNeighbors(n_neighbors=K, algorithm=algorithm, n_jobs=jobs).fit(rows).kneighbors
+        )
+
+    trees = [fitted("kd_tree")] if rows.shape[1] <= 20 else []
     return {
         "faiss": [partial(with_faiss, size) for size in ((0, 2**30) if batch == 1 else (0,))],
-        "scikit-learn": [search.fit(rows).kneighbors for search in searches],
+        "scikit-learn": [_unnested(fitted("brute")), *trees],
         "NumPy": with_numpy,
     }
 
@@ -71,7 +85,7 @@ def race_searches(
             )
             for jobs in {1, faiss.omp_get_max_threads()}
         ]
-        theirs = [partial(setting.explain_instance, predicted_class=0) for setting in settings]
+        theirs = [_unnested(partial(s.explain_instance, predicted_class=0)) for s in settings]
         track.race(
             f"{name}: one sample's precedents",
             asked,

@@ -79,6 +79,7 @@ class ExactSearch:
         pruned = 2 * self._tree_cost + 5e4 / count
         if self._tree and count > 8 * _TRIAL_QUERIES:
             pruned = self._trial(self._tree, queries[:: count // _TRIAL_QUERIES], k, among, cost)
+        search: Callable[[Array, int, Mask], Nearest]
         if self._tree and pruned < cost:
             search, threaded = partial(self._descend, self._tree), pruned * count > _WORTH_THREADS
         else:
