@@ -1,7 +1,7 @@
 """Sentences as vectors."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from threading import Lock
 from typing import Any
 
@@ -12,7 +12,7 @@ from index.hub import model_folder, quiet_transformers
 from xai_engine.arrays import Array
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
-_FEW = 16
+_FEW, _REMEMBERED = 16, 1024
 
 
 class Embedder:
@@ -20,6 +20,8 @@ class Embedder:
 
     def __init__(self, name: str = NAME) -> None:
         self.name, self._folder, self._lock = name, model_folder(name), Lock()
+        # Suggested questions come again and again, and one message may be searched for twice.
+        self._vector = lru_cache(_REMEMBERED)(lambda text: self._encoder.vector(text))
 
     @cached_property
     def _encoder(self) -> Encoder:
@@ -35,7 +37,7 @@ class Embedder:
     def embed(self, texts: Sequence[str]) -> Array:
         """One row of length 1 for each text."""
         if len(texts) <= _FEW:
-            return np.array([self._encoder.vector(text) for text in texts])
+            return np.array([self._vector(text) for text in texts])
         with self._lock:
             vectors: Array = self._model.encode(
                 list(texts), batch_size=64, normalize_embeddings=True, show_progress_bar=False

@@ -15,8 +15,8 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-def address(assistant):
-    with serving(assistant) as address:
+def address(assistant, tmp_path_factory):
+    with serving(assistant, conversations=tmp_path_factory.mktemp("kept")) as address:
         yield address
 
 
@@ -97,7 +97,28 @@ def test_a_drawing_is_read_and_another_browser_does_not_see_it(visit):
     expect(page.locator("#chat")).to_contain_text("I read this as a 7.")
     page.get_by_role("button", name="Why?", exact=True).click()
     expect(page.locator("#chat")).to_contain_text("I read it as a 7 because")
+    other.goto(page.url)
+    expect(other).not_to_have_url(page.url)
     expect(send(other, "why?")).to_contain_text("no picture")
+
+
+def test_a_conversation_is_reloaded_reopened_and_deleted(visit, picture_of):
+    page = visit()
+    send(page, "why not a 9?", picture_of("4"))
+    page.reload()
+    expect(page.locator("#panel")).to_contain_text("Read as 4")
+    expect(send(page, "and a 7?")).to_contain_text("7")
+    page.get_by_text("New conversation").click()
+    expect(page.locator("#chat .tw-answer")).to_have_count(0)
+    expect(send(page, "why?")).to_contain_text("no picture")
+    page.get_by_role("tab", name="Conversations").click()
+    page.get_by_text("4.png · why not a 9?").click()
+    expect(page.locator("#chat .tw-answer")).to_have_count(2)
+    page.get_by_role("tab", name="Conversations").click()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.locator(".tw-listed", has_text="4.png").get_by_text("Delete").click()
+    expect(page.locator(".tw-listed .tw-title")).to_have_text(["why?"])
+    expect(page.locator("#chat .tw-answer")).to_have_count(0)
 
 
 def test_bad_files_get_one_line_and_markup_stays_text(visit, picture_of, tmp_path):

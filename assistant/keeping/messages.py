@@ -2,13 +2,14 @@
 
 import mimetypes
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from secrets import token_hex
 
 from assistant.answers import Answer
 from assistant.conversation import shortened
 from assistant.domains import domain_of
+from assistant.domains.netlists.work import LIBRARIES, has_suffix
 from assistant.keeping.journal import Offer, Source, Turn
 from assistant.keeping.kept import Kept
 from assistant.keeping.models import NETLIST_DEMO
@@ -35,11 +36,17 @@ def respond(kept: Kept, text: str, paths: Sequence[Path] = ()) -> Steps:
     if len(paths) > MOST_FILES:
         raise InputError(f"That is {len(paths)} files; I take up to {MOST_FILES} at a time.")
     asks, failure = bool(text.strip()) or not paths, None
-    for number, path in enumerate(paths, 1):
-        source, failure = kept.keep(path), None
+    # A netlist is read with the cell libraries that came before it.
+    for number, path in enumerate(sorted(paths, key=lambda path: not _is_library(path)), 1):
+        source, failure, is_last = kept.keep(path), None, number == len(paths)
         try:
             yield f"Reading {source.name}…"
-            yield from _bring(kept, source, introduce=not asks or number < len(paths))
+            offer = yield from _bring(kept, source)
+            if offer and not (is_last and _column_named(text, kept.standing.offer)):
+                offer.question = shortened(text) if is_last else ""
+                yield kept.answered(offer)
+            elif not (offer or (asks if is_last else _is_library(path))):
+                yield kept.answered(kept.conversation.introduce())
         except InputError as error:
             kept.discard(source)
             kept.refuse(str(failure := error))
@@ -68,13 +75,13 @@ def show(kept: Kept, source: Source) -> Steps:
     yield kept.answered(kept.conversation.introduce())
 
 
-def _bring(kept: Kept, source: Source, introduce: bool) -> Steps:
+def _bring(kept: Kept, source: Source) -> Generator[str, None, Answer | None]:
+    """Ends with the offer to train on it, if it is a table that no model here can read."""
     kind, standing = domain_of(kept.folder / source.file), kept.standing
     before, own = standing.model, kept.models.own.domain
     if kind == "tables":
         if causes := _as_new_rows(kept, source):
-            yield _offer(kept, source, causes[-1])
-            return
+            return _offer(kept, source, causes[-1])
     elif kind == kept.model.domain:
         kept.bring(source, before)
     elif kind == own and (kind == "netlists" or _is_picture(source)):
@@ -91,14 +98,17 @@ def _bring(kept: Kept, source: Source, introduce: bool) -> Steps:
         kept.notices.append(
             f"From here on you are talking to the model trained on {_data_of(kept)}."
         )
-    if introduce:
-        yield kept.answered(kept.conversation.introduce())
+    return None
 
 
 def _data_of(kept: Kept) -> str:
     if kept.standing.model == NETLIST_DEMO:
         return "synthetic netlists. It is a demo: do not rely on it for real designs"
     return kept.model.assistant.kb.model.source
+
+
+def _is_library(path: Path) -> bool:
+    return has_suffix(path, LIBRARIES)
 
 
 def _is_picture(source: Source) -> bool:
@@ -134,10 +144,12 @@ def _offer(kept: Kept, table: Source, cause: str) -> Answer:
         f"should it predict? Pick one or type its name; the likeliest is {columns[0]}."
     )
     answer.next_questions = columns
-    return kept.answered(answer)
+    return answer
 
 
-def _column_named(text: str, offer: Offer) -> str | None:
+def _column_named(text: str, offer: Offer | None) -> str | None:
+    if offer is None:
+        return None
     if text in offer.columns:
         return text
     spellings = {loose(column): column for column in reversed(offer.columns)}

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from threading import Event
 from typing import Any
 
 from assistant.answers import Answer
@@ -15,6 +16,9 @@ from assistant.page.allowance import Allowance
 
 # An answer that is done sooner is sent once, and not sentence by sentence.
 _PAUSE = 0.25
+# Twenty turns that share Python's one lock all end late. In a queue, none waits much longer than
+# another. A turn leaves its place at its first sentence, or once it proves to be a long one.
+_PLACES, _LONG = 2, 0.3
 
 
 @dataclass
@@ -41,6 +45,16 @@ class Desk:
         self.shelf, self._allowance = shelf, allowance
         self.running: dict[tuple[str, str], Job[Any]] = {}
         """By owner and conversation, so that a page that is reloaded can follow it again."""
+        self._queue = ThreadPoolExecutor(_PLACES)
+
+    def _wait_for_a_place(self, leaving: Event) -> None:
+        def hold() -> None:
+            given.set()
+            leaving.wait(_LONG)
+
+        given = Event()
+        self._queue.submit(hold)
+        given.wait()
 
     def _start[T](self, owner: str, work: Callable[[], T]) -> Future[T]:
         def counted() -> T:
@@ -64,14 +78,18 @@ class Desk:
         def work() -> T:
             with self.shelf.taken(owner, id) as kept:
                 self.running[owner, id] = job
+                self._wait_for_a_place(leaving := Event())
                 try:
                     try:
                         for step in steps(kept):
                             job.step = step
+                            if isinstance(step, Answer):
+                                leaving.set()
                     except RefusedError as error:
                         job.refusal = str(error)
                     return then(kept)
                 finally:
+                    leaving.set()
                     del self.running[owner, id]
 
         job.done = self._start(owner, work)

@@ -13,6 +13,11 @@ _PAD = (
     '<div class="pad"><canvas width="300" height="300" aria-label="Drawing pad"></canvas><div>'
     '<button class="read">Read my drawing</button><button class="wipe">Clear</button></div></div>'
 )
+_ALSO = {
+    "handwriting": "You can also attach a table to train a model on, or a Verilog netlist.",
+    "tables": "You can also attach another table to train a model on, or a Verilog netlist.",
+    "netlists": "You can also attach a table to train a model on.",
+}
 
 
 def asset(name: str) -> str:
@@ -48,7 +53,7 @@ class Layout:
             self.chat = gr.Chatbot(
                 show_label=False,
                 height="60vh",
-                placeholder=talk.welcome,
+                placeholder=f"{talk.welcome}\n\n{_ALSO[self._model.domain]}",
                 buttons=[],
                 latex_delimiters=[],
                 feedback_options=None,
