@@ -152,8 +152,11 @@ def test_flows_learn_the_same_bits_on_workers_of_which_one_is_killed(scheduler, 
     assert there == weights()
 
 
-def test_an_unreachable_scheduler_gets_one_line(reserved, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("xai_engine.workers._SECONDS_TO_CONNECT", 0.2)
+@pytest.mark.parametrize("listens", [False, True])
+def test_an_unreachable_scheduler_gets_one_line(listens, reserved, tmp_path, capsys, monkeypatch):
+    if listens:
+        reserved.listen()
+    monkeypatch.setattr("xai_engine.scheduler._SECONDS_TO_CONNECT", 0.2)
     address = "tcp://{}:{}".format(*reserved.getsockname())
     assert main(["train", "demo", "--out", str(tmp_path / "model"), "--scheduler", address]) == 1
     assert capsys.readouterr().err == f"tellwhy: {address}: no Dask scheduler answers there\n"

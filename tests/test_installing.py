@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[1]
 SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PACKAGES = SETTINGS["tool"]["importlinter"]["root_packages"]
 EXTRAS = SETTINGS["project"]["optional-dependencies"]
+OF_THE_USERS_MODEL = {"lightgbm", "xgboost"}
 FILES = [
     path
     for package in PACKAGES
@@ -50,7 +51,7 @@ def test_only_declared_libraries_are_imported():
         for name in (library.name, *library.extras)  # as in dask[distributed]
     }
     owners = packages_distributions()
-    foreign = set(imported()) - sys.stdlib_module_names - set(PACKAGES)
+    foreign = set(imported()) - sys.stdlib_module_names - {*PACKAGES, *OF_THE_USERS_MODEL}
     assert {m for m in foreign if not declared & set(map(canonicalize_name, owners[m]))} == set()
 
 
@@ -65,7 +66,7 @@ def test_an_extra_is_installed_by_its_own_libraries_and_into_this_python(extra):
 
 def test_a_missing_extra_names_that_command(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "xai_engine.workers", raising=False)
+    monkeypatch.delitem(sys.modules, "xai_engine.scheduler", raising=False)
     assert main(["evaluate", "model", "--scheduler", "nowhere"]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert line.endswith(f"the `cluster` extra; install it with: {install_command('cluster')}")

@@ -20,9 +20,10 @@ def cluster(address: str | None) -> Iterator[None]:
         yield
         return
     with needing("cluster", "--scheduler"):
-        from xai_engine.workers import connected
+        from xai_engine.scheduler import connected
+        from xai_engine.workers import Workers
 
-    with connected(address) as workers, _workers.set(workers):
+    with connected(address) as client, _workers.set(Workers(client, address)):
         yield
 
 

@@ -7,7 +7,6 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.metadata import version
 from itertools import cycle
 from threading import Lock
 from typing import Any
@@ -21,7 +20,6 @@ from xai_engine import shards
 from xai_engine.errors import InputError
 from xai_engine.model import Model
 
-_SECONDS_TO_CONNECT, _SECONDS_FOR_A_WORKER = 3, 30
 _CALLS_PER_THREAD = 2
 
 type Parcels = Sequence[Future[Any]]
@@ -115,7 +113,7 @@ class Workers:
         return self._copies[digest]
 
     def _submit(self, *call: Any, at: str | None = None) -> Future[Any]:
-        where = {"workers": [at], "allow_other_workers": True} if at else {}
+        where: dict[str, Any] = {"workers": [at], "allow_other_workers": True} if at else {}
         with warnings.catch_warnings(), self._faults_named():
             warnings.filterwarnings("ignore", "Sending large graph")
             future: Future[Any] = self._client.submit(*call, pure=False, **where)
@@ -163,25 +161,3 @@ class Workers:
 
 def _is_too_large(part: object) -> bool:
     return isinstance(part, Model) and part.training.values.nbytes > shards.SHARD_BYTES
-
-
-@contextmanager
-def connected(address: str) -> Iterator[Workers]:
-    try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{address}: no Dask scheduler answers there") from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
-        except TimeoutError as error:
-            raise InputError(f"{address}: the scheduler has no workers") from error
-        ours = version("tellwhy")
-        theirs = [*client.run(version, "tellwhy", on_error="return").values()]
-        try:
-            theirs.append(client.run_on_scheduler(version, "tellwhy"))
-        except ImportError:
-            theirs.append(None)
-        if any(one != ours for one in theirs if not isinstance(one, OSError)):
-            raise InputError(f"{address}: the scheduler and its workers need tellwhy {ours}")
-        yield Workers(client, address)

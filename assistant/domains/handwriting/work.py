@@ -31,7 +31,7 @@ class DomainWork(Work["HandwritingModel"]):
         from xai_engine.handwriting.voters import Recipe
 
         named = [name.strip().lower() for name in str(options.properties).split(",")]
-        wanted = [*named, *own_properties(options.own_properties)]
+        wanted: list[Any] = [*named, *own_properties(options.own_properties)]
         properties = chosen_properties(wanted, options.unexplainable)
         recipe = Recipe(options.family or "cnn", options.seed, options.epochs)
         dataset = load_dataset(data)
