@@ -18,6 +18,8 @@ _GROUPS, _SIZES = 6, (3, 4, 6, 9, 14, 21, 32, 48, 72)
 _WEAR = 0.7
 """How much of its appeal a column keeps each time that it joins a group."""
 _CLEARLY = 1.7
+_HOPELESS = 0.03
+"""The regret of the best group alone, beyond which a vote of its size is not tried."""
 _MOST_REGRET, _MOST_OF_THE_GAIN, _WORTH_LARGE_GROUPS = 0.002, 0.03, 2.5
 
 
@@ -127,13 +129,15 @@ class Rehearsal:
                     return
 
     def _regret(self, voters: list[Array], metric: str) -> float:
-        """The accuracy that the vote gives up, going by the raw flow's own probabilities."""
+        """The accuracy that the vote gives up, by count and by the raw flow's probabilities."""
         scores = as_scores(np.stack(voters, 1))
         panel = Panel(scores, self.truth, np.ones(len(voters)), metric, range(len(voters)))
         winner, rows = panel.held_out.winner, np.arange(len(scores))
         expected = (self.raw.max(1) - self.raw[rows, winner]).mean()
         counted = (self.raw.argmax(1) == self.truth).mean() - (winner == self.truth).mean()
-        return float(0.75 * expected + 0.25 * counted)
+        # The count is the fairer of the two, but on few rows it is mostly luck.
+        trust = max(0.2, 1 / (1 + (1500 / len(rows)) ** 2))
+        return float((1 - trust) * expected + trust * counted)
 
     def groups(self, with_raw: bool, metric: str) -> list[Group]:
         """The smallest groups whose vote is about as good as one flow on every column."""
@@ -149,7 +153,10 @@ class Rehearsal:
             if size > half and min(tried)[0] <= _WORTH_LARGE_GROUPS * bearable:
                 break
             groups = list(self._groups_of(size))
-            voters = [self.probabilities(group, self.blend) for group in groups]
+            voters = [self.probabilities(groups[0], self.blend)]
+            if size < half and self._regret(voters, metric) > _HOPELESS:
+                continue
+            voters += [self.probabilities(group, self.blend) for group in groups[1:]]
             for kept in (_GROUPS, 4) if size < half else (_GROUPS, 4, 2):
                 regret = self._regret(voters[:kept] + [self.raw] * with_raw, metric)
                 if regret <= bearable:

@@ -16,16 +16,31 @@ _BLOCK = 256
 def _add_leaves(
     rows: Array, roots: Array, outputs: Array, nodes: Array, cuts: Array, leaves: Array, sums: Array
 ) -> None:
-    # A block of rows goes through one tree at a time, so that both stay in the processor's cache.
+    # A block of rows goes down one tree together, a level at a time and without branching, so
+    # that the processor has many to work on while it waits for memory. Unsigned indices spare
+    # numba its check for negative ones.
+    reached, walking = np.empty(_BLOCK, np.uint32), np.empty(_BLOCK, np.uint32)
     for start in range(0, len(rows), _BLOCK):
+        block, block_sums = rows[start : start + _BLOCK], sums[start : start + _BLOCK]
         for tree in range(len(roots)):
-            for row in range(start, min(start + _BLOCK, len(rows))):
-                at = roots[tree]
-                while nodes[at, 0] >= 0:
-                    cell = rows[row, nodes[at, 0]]
-                    at = nodes[at, 3 if np.isnan(cell) else 1 + (cell > cuts[at])]
-                for offset in range(leaves.shape[1]):
-                    sums[row, outputs[tree] + offset] += leaves[nodes[at, 1], offset]
+            for row in range(len(block)):
+                reached[row], walking[row] = roots[tree], row
+            count = len(block) if nodes[roots[tree], 0] >= 0 else 0
+            while count:
+                left = 0
+                for place in range(count):
+                    walker = walking[place]
+                    at = reached[walker]
+                    cell = block[walker, np.uint32(nodes[at, 0])]
+                    way = np.uint32(1 + (cell > cuts[at]) + 2 * np.isnan(cell))
+                    child = np.uint32(nodes[at, way])
+                    reached[walker], walking[np.uint32(left)] = child, walker
+                    left += nodes[child, 0] >= 0
+                count = left
+            for offset in range(leaves.shape[1]):
+                output = np.uint32(outputs[tree] + offset)
+                for row in range(len(block)):
+                    block_sums[row, output] += leaves[np.uint32(nodes[reached[row], 1]), offset]
 
 
 def softmax(scores: Array) -> Array:
