@@ -1,15 +1,17 @@
 """Holding a gate's vote again, what would change it, and a user's dispute of it."""
 
 import json
+from dataclasses import replace
 
 from knowledgebase import precedent_facts, record_facts, vote_facts
 from knowledgebase.facts import Fact, Finding
-from knowledgebase.netlists import gate_facts
+from knowledgebase.netlists import gate_facts, measure_facts
 from knowledgebase.netlists.context import GateContext
 from knowledgebase.netlists.decision import one_gate
 from knowledgebase.netlists.words import GATES, TROJAN, other_than
 from knowledgebase.queries import Change, Query
 from knowledgebase.questions import voters
+from knowledgebase.questions.dispute import stance
 from knowledgebase.wording import amount, capitalised, listed, percent
 
 _WHICH_CHANGE = Fact(
@@ -39,12 +41,12 @@ def what_if(context: GateContext, query: Query) -> Finding:
             capitalised(listed(how)),
             "still " * (after.prediction == before.prediction),
         )
-        stance = f"{opening}, I {still}call {gate.name} {GATES.a(after.prediction)}"
+        answer = f"{opening}, I {still}call {gate.name} {GATES.a(after.prediction)}"
         figures = f"{percent(after.confidence)} of the vote"
         figures += f" (it had {percent(before.confidence)})" * bool(still)
         count = int(panel.tally(found.scores).winner.sum())
         lead = [
-            Fact("outcome:gate", f"{stance}, with {figures}.", f"{stance}."),
+            Fact("outcome:gate", f"{answer}, with {figures}.", f"{answer}."),
             Fact(
                 "outcome:design",
                 f"{opening}, I flag {amount(count, 'gate')} in the netlist, against "
@@ -52,7 +54,7 @@ def what_if(context: GateContext, query: Query) -> Finding:
             ),
         ]
     if change.k:
-        about = [] if how else [Fact("sample", f"This is about {gate.introduced}.")]
+        about = [] if how else [gate_facts.about(gate)]
         lead += [*about, voters.other_neighbours(kb, change.k, before, after, alone=not how)]
     return Finding(lead, [], [overall])
 
@@ -63,9 +65,9 @@ def how_to_change(context: GateContext, query: Query) -> Finding:
         text = f"Nothing needs to change: I already call {gate.name} {GATES.a(e.prediction)}."
         return Finding([Fact("change", text)])
     return Finding(
-        [gate_facts.swing(gate), gate_facts.contrast(gate, other_than(e.prediction))],
+        [gate_facts.swing(gate), measure_facts.contrast(gate, other_than(e.prediction))],
         [Fact("help:edit", "To try a change to the circuit, edit the file and open it again.")],
-        gate_facts.telling(gate, e.prediction),
+        measure_facts.telling(gate, e.prediction),
     )
 
 
@@ -73,24 +75,12 @@ def dispute(context: GateContext, query: Query) -> Finding:
     if not query.rows:
         text = f"Which gate of {context.netlist.name} do you mean? Give me its name."
         return Finding([Fact("help:dispute", text)])
-    kb, lead = context.kb, []
+    kb, netlist, parts = context.kb, context.netlist, []
     for gate in (gates := context.gates(query)):
-        e, stored = gate.explanation, gate.netlist.stored
-        if stored.get(gate.cell) is None:
-            content = json.dumps([gate.netlist.name, gate.name]).encode()
-            (stored[gate.cell],) = kb.keep([content], [e])
+        e, content = gate.explanation, json.dumps([netlist.name, gate.name]).encode()
         label = query.label or other_than(e.prediction)
-        if label == e.prediction:
-            was = kb.withdraw_correction(stored[gate.cell])
-            text = f"We agree: I call {gate.name} {GATES.a(label)} too."
-            lead.append(Fact("correction", text + " I have dropped your earlier correction." * was))
-            continue
-        kept = "have recorded" if kb.correct(stored[gate.cell], label) else "could not record"
-        text = (
-            f"I {kept} that you call {gate.name} {GATES.a(label)}. You may be right, but my answer "
-            f"for {gate.name} stays {GATES.name(e.prediction)}, because it comes from the vote."
-        )
-        lead.append(Fact(f"correction:{label}", text))
+        parts += [gate_facts.about(gate), stance(context, gate.name, content, e, label)]
+    lead = [replace(gate_facts.joined(*parts), id=parts[1].id)]
     if gates[1:] or label == e.prediction:
         return Finding(lead)
     return Finding(
@@ -100,5 +90,5 @@ def dispute(context: GateContext, query: Query) -> Finding:
             if label == TROJAN
             else record_facts.false_discoveries(kb, TROJAN)
         ],
-        [gate_facts.contrast(gate, label), vote_facts.chance(e, GATES)],
+        [measure_facts.contrast(gate, label), vote_facts.chance(e, GATES)],
     )

@@ -26,13 +26,11 @@ class CellLibrary:
     cells: Liberty
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Netlist:
     name: str
     model: NetlistModel
     found: Assessment
-    stored: dict[int, int | None] = field(default_factory=dict)
-    """The id in `samples` of each gate that was disputed."""
 
     @property
     def circuit(self) -> Circuit:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from knowledgebase import precedent_facts, record_facts, vote_facts
 from knowledgebase.facts import Fact, Finding
-from knowledgebase.netlists import design_facts, gate_facts, host_facts
+from knowledgebase.netlists import design_facts, gate_facts, host_facts, measure_facts
 from knowledgebase.netlists.context import CellLibrary, Gate, GateContext, Netlist
 from knowledgebase.netlists.gate_facts import joined, showing
 from knowledgebase.netlists.words import GATES, TROJAN, other_than
@@ -53,10 +53,12 @@ def several(gates: Sequence[Gate]) -> Finding:
     left = f"I leave out {amount(len(gates) - len(named), 'more gate')}; ask about fewer at a time."
     return Finding(
         [
-            showing(joined(*map(gate_facts.reason, named)), sheet, gate_facts.measurements(named)),
+            showing(
+                joined(*map(gate_facts.reason, named)), sheet, measure_facts.measurements(named)
+            ),
             Fact("help:gates", left) if gates[len(named) :] else None,
         ],
-        map(gate_facts.condition, named),
+        map(measure_facts.condition, named),
         map(gate_facts.place, named),
     )
 
@@ -91,8 +93,8 @@ def predict(context: GateContext, query: Query) -> Finding:
             precedent_facts.disagreement(kb, e),
             vote_facts.doubt(e, GATES),
         ],
-        [gate_facts.place(gate), gate_facts.condition(gate)],
-        [*gate_facts.telling(gate, e.prediction), precedent_facts.neighbours(kb, e)],
+        [gate_facts.place(gate), measure_facts.condition(gate)],
+        [*measure_facts.telling(gate, e.prediction), precedent_facts.neighbours(kb, e)],
     )
 
 
@@ -128,7 +130,7 @@ def why(context: GateContext, query: Query) -> Finding:
         ranking = design_facts.ranking(top.netlist, 1)
         return _of_the_design(context, joined(ranking, gate_facts.reason(top)))
     kb, e = context.kb, (gate := one_gate(context, query)).explanation
-    shown = gate_facts.picture(gate), gate_facts.votes(gate), gate_facts.measurements([gate])
+    shown = gate_facts.picture(gate), gate_facts.votes(gate), measure_facts.measurements([gate])
     reason = showing(gate_facts.reason(gate), *shown)
     if query.aspect == "votes" and not query.properties:
         return Finding([reason, *(vote_facts.roll_call(c, GATES) for c in e.candidates)])
@@ -141,8 +143,8 @@ def why(context: GateContext, query: Query) -> Finding:
     return Finding(
         [reason, *named, precedent_facts.disagreement(kb, e)],
         [
-            gate_facts.condition(gate),
-            *gate_facts.telling(gate, e.prediction),
+            measure_facts.condition(gate),
+            *measure_facts.telling(gate, e.prediction),
             precedent_facts.neighbours(kb, e),
         ],
         [
@@ -163,7 +165,7 @@ def why_not(context: GateContext, query: Query) -> Finding:
         e, rival = gate.explanation, other_than(gate.explanation.prediction)
         if query.label != e.prediction:
             finding.lead += [vote_facts.standing(e, rival, GATES)] if e.candidate(rival) else []
-            finding.detail += filter(None, [gate_facts.contrast(gate, rival)])
+            finding.detail += filter(None, [measure_facts.contrast(gate, rival)])
             finding.detail += [record_facts.misses(kb, TROJAN)] if rival == TROJAN else []
     return finding
 
@@ -181,5 +183,5 @@ def similar(context: GateContext, query: Query) -> Finding:
         lead[0] = gate_facts.origins(model, nearest, label=query.label)
     figure = precedent_facts.disagreement(kb, e) or precedent_facts.correspondence(kb, e)
     lead.insert(0 if query.aspect == "correspondence" else 2, figure)
-    about = Fact("sample", f"This is about {gate.introduced}.")
+    about = gate_facts.about(gate)
     return Finding([about, *lead], [precedent_facts.do_not_decide(kb)])

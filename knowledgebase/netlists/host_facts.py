@@ -65,7 +65,8 @@ def designs(model: NetlistModel) -> Fact:
     return Fact(
         "record:designs",
         f"In my tests, a Trojan gate was among the ten most suspicious in {_of(record.top_ten)} "
-        f"infected designs, and at least one was flagged in {_of(hits(record.infected_designs_missed))}.",
+        f"infected designs, and at least one was flagged in "
+        f"{_of(hits(record.infected_designs_missed))}.",
     )
 
 
@@ -109,8 +110,9 @@ def training(kb: Knowledgebase, model: NetlistModel) -> Fact:
     count = len({design.host for design in model.designs})
     return Fact(
         "data",
-        f"I was trained on {amount(len(model.designs), 'design')} built on {count:,} host circuits, "
-        f"with {kb.sizes[TROJAN]:,} Trojan gates and {kb.sizes[NORMAL]:,} normal gates in all.",
+        f"I was trained on {amount(len(model.designs), 'design')} built on {count:,} host "
+        f"circuits, with {kb.sizes[TROJAN]:,} Trojan gates and "
+        f"{kb.sizes[NORMAL]:,} normal gates in all.",
     )
 
 

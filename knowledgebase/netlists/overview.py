@@ -2,7 +2,7 @@
 
 from knowledgebase import model_facts, record_facts
 from knowledgebase.facts import Fact, Finding
-from knowledgebase.netlists import decision, design_facts, gate_facts, host_facts
+from knowledgebase.netlists import decision, design_facts, gate_facts, host_facts, measure_facts
 from knowledgebase.netlists.context import GateContext
 from knowledgebase.netlists.words import TROJAN
 from knowledgebase.queries import Query
@@ -18,7 +18,7 @@ def importance(context: GateContext, query: Query) -> Finding:
         return voters.importance(context.kb, asked, None)
     gate = decision.one_gate(context, query)
     finding = voters.importance(context.kb, query, gate.explanation)
-    finding.lead.insert(0, Fact("sample", f"This is about {gate.introduced}."))
+    finding.lead.insert(0, gate_facts.about(gate))
     return finding
 
 
@@ -90,13 +90,15 @@ def _about_a_gate(context: GateContext, query: Query) -> Finding:
     places = {measure.name: at for at, measure in enumerate(context.model.measurements)}
     if query.columns:
         gates = context.gates(query)[:4]
-        asked = [gate_facts.measurement(gate, places[c]) for gate in gates for c in query.columns]
+        asked = [
+            measure_facts.measurement(gate, places[c]) for gate in gates for c in query.columns
+        ]
         return Finding([gate_facts.joined(*asked)])
     gate = decision.one_gate(context, query)
-    shown = gate_facts.picture(gate), gate_facts.measurements([gate])
+    shown = gate_facts.picture(gate), measure_facts.measurements([gate])
     return Finding(
         [gate_facts.showing(gate_facts.wiring(gate), *shown), gate_facts.verdict(gate)],
-        [gate_facts.condition(gate), gate_facts.place(gate)],
-        gate_facts.telling(gate, gate.explanation.prediction),
+        [measure_facts.condition(gate), gate_facts.place(gate)],
+        measure_facts.telling(gate, gate.explanation.prediction),
         room=1,
     )

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 from assistant.domains.work import Failure, Labelled, Trained, Training, Work
 from xai_engine.errors import InputError, naming
 from xai_engine.explanation import Explanation
+from xai_engine.samples import Samples
 from xai_engine.spreading import spread
 
 if TYPE_CHECKING:
     from knowledgebase.netlists.context import Netlist
     from xai_engine.netlists.assessment import Assessment
     from xai_engine.netlists.circuit import Circuit
+    from xai_engine.netlists.datasets import Design
     from xai_engine.netlists.model import NetlistModel
 
 DEMO = "demo-netlists"
@@ -26,6 +28,10 @@ def has_suffix(name: object, suffixes: tuple[str, ...]) -> bool:
 
 def _assessed(circuit: Circuit | Failure, model: NetlistModel) -> Assessment | Failure:
     return circuit if isinstance(circuit, Failure) else model.assess(circuit)
+
+
+def _samples(design: Design, model: NetlistModel) -> Samples:
+    return model.labelled(design)
 
 
 def _folder(data: Any) -> Path:
@@ -124,7 +130,7 @@ class DomainWork(Work["NetlistModel"]):
 
         skipped: list[str] = []
         designs = read_designs(_folder(data), self.liberty, skipped.append)
-        return Labelled(map(self.model.labelled, designs), skipped)
+        return Labelled(spread(_samples, designs, self.model), skipped)
 
     def export_corrections(self, out: Path) -> int:
         from xai_engine.tables.exporting import write_csv

@@ -1,7 +1,7 @@
 """The gates that a message points at: by name, by net, or by their place among the suspects."""
 
 import re
-from collections.abc import Container, Reversible, Sequence
+from collections.abc import Callable, Container, Reversible, Sequence
 from dataclasses import dataclass, field
 
 from knowledgebase import Query
@@ -18,8 +18,10 @@ _NOT_A_GATE = r"(?! (?:\d|two|three|few|five|ten|group|host|voter|time|design|ne
 _NTH = rf"{'|'.join(ORDINALS)}|\d{{1,7}}(?:st|nd|rd|th)"
 _RANKED = r"(?:(?:most )?(?:suspicious|likely|ranked|flagged) )?"
 _PLACE = re.compile(
-    rf"\b(?:the )?(?P<word>{_NTH}|next|previous|last|following|top|main|worst|prime|another)[ -]{_RANKED}{_NOUN}\b"
-    rf"|\bthe (?P<bare>{_NTH}|next|previous|last){_NOT_A_GATE}\b(?: most suspicious| (?:on|in) the list)?"
+    rf"\b(?:the )?(?P<word>{_NTH}|next|previous|last|following|top|main|worst|prime|another)"
+    rf"[ -]{_RANKED}{_NOUN}\b"
+    rf"|\bthe (?P<bare>{_NTH}|next|previous|last){_NOT_A_GATE}\b"
+    r"(?: most suspicious| (?:on|in) the list)?"
     rf"|^\W*(?:and |ok,? )?(?P<alone>next|previous)(?=(?: please)?\W*$)"
     r"|(?:\b(?:number|no\.|rank|suspect) ?#?|#)(?P<number>\d{1,7})\b"
     rf"|(?P<most>(?<!which is )(?<!what is )(?<!what's )\bthe most suspicious {_NOUN})\b",
@@ -73,7 +75,7 @@ class Pointed:
 
 
 def pointed_at(
-    message: str, focus: Focus | None, english: Container[str], reserved: Container[str]
+    message: str, focus: Focus | None, is_english: Callable[[str], bool], reserved: Container[str]
 ) -> Pointed:
     """`reserved` are names of other things, in lower case, which a gate's name outranks."""
     found, netlist = Pointed(message), focus.netlist if focus else None
@@ -82,7 +84,7 @@ def pointed_at(
         announced = bool(
             _ANNOUNCED.search(match.string[max(match.start() - 12, 0) : match.start()])
         )
-        name, rest = _name(match[0], netlist, announced, english, reserved)
+        name, rest = _name(match[0], netlist, announced, is_english, reserved)
         if name is None:
             return match[0]
         found.rows.append(name)
@@ -116,13 +118,13 @@ def _name(
     word: str,
     netlist: Netlist | None,
     announced: bool,
-    english: Container[str],
+    is_english: Callable[[str], bool],
     reserved: Container[str],
 ) -> tuple[str | None, str]:
     """The gate or net that a word names, and the punctuation after it."""
     core = word.lstrip("(\"'`“‘")
     bare = re.sub(r"(?:['’]s)?[.?!:)\"'`”’]*$", "", core)
-    if netlist and (announced or bare.lower() not in english):
+    if netlist and (announced or not is_english(bare.lower())):
         # A name may end in punctuation of its own.
         for end in range(min(len(core), len(bare) + _MOST_TRIMMED), len(bare) - 1, -1):
             typed = core[:end].removeprefix("\\")

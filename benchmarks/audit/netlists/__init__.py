@@ -1,0 +1,1 @@
+"""The audit of false statements, for conversations about netlists."""
