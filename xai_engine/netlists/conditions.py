@@ -11,7 +11,9 @@ import numpy as np
 
 from xai_engine.arrays import Array, Mask
 from xai_engine.compiling import compiled
+from xai_engine.effectiveness import ratio
 from xai_engine.netlists.decomposition import Kind
+from xai_engine.netlists.distinct import distinct_rows
 from xai_engine.netlists.graph import OPERAND, Graph, adjacency, marked
 from xai_engine.netlists.signals import Signals
 from xai_engine.netlists.walks import meetings
@@ -96,10 +98,6 @@ def measure_conditions(graph: Graph, signals: Signals, found: Conditions) -> dic
     surprise, depth = signals.surprise[nodes, found.needed], signals.depth[nodes]
     rarity, control = signals.surprise[roots, 1], signals.control[roots, 1]
     gates = (graph.cells >= 0) & ~graph.repeaters
-    solid = ~graph.repeaters[graph.targets]
-    ends = graph.origins[graph.sources[solid]], graph.targets[solid]
-    around = adjacency(np.concatenate(ends), np.concatenate(ends[::-1]), len(graph))
-    met = meetings(around, origins, found.owners, found.member_of)
     fan_out = graph.fan_out[nodes]
     inside = (found.member_of >= 0) & gates
     sizes = np.bincount(found.member_of[inside], minlength=count)
@@ -117,8 +115,8 @@ def measure_conditions(graph: Graph, signals: Signals, found: Conditions) -> dic
         "xor_terms": found.total(graph.kinds[origins] == Kind.XOR) / width,
         "term_depth_spread": spread,
         "term_depth_variety": _variety(found, depth) / width,
-        "close_terms": found.total(met == 2) / width,
-        "related_terms": found.total(met > 0) / width,
+        "term_kinds": (kinds := _variety(found, _looks(graph, signals)[origins])),
+        "term_variety": kinds / width,
         "tapped_terms": found.total(fan_out > 1) / width,
         "lightly_used_terms": found.total((fan_out == 2) | (fan_out == 3)) / width,
         "reused_terms": found.total(reuse > 0) / width,
@@ -133,6 +131,7 @@ def measure_conditions(graph: Graph, signals: Signals, found: Conditions) -> dic
         "condition_control": control,
         "control_rank": share_below(control, signals.control.max(1)[gates]),
         "condition_observation": signals.observation[roots],
+        **_taps(graph, found),
         **_cones(graph, roots),
         **_readers(graph, signals, roots),
     }
@@ -142,6 +141,47 @@ def _variety(found: Conditions, values: Array) -> Array:
     """How many different values each condition's terms have."""
     span = values.max(initial=0) + 1
     return np.bincount(np.unique(found.owners * span + values) // span, minlength=len(found.roots))
+
+
+def _looks(graph: Graph, signals: Signals) -> Array:
+    """A number shared by signals that are made alike. A flip-flop is made by its data."""
+    makers = np.arange(len(graph))
+    data = graph.stores[graph.targets] & (graph.uses == OPERAND)
+    makers[graph.targets[data]] = graph.origins[graph.sources[data]]
+    kinds = graph.kinds[makers] + len(Kind) * graph.stores
+    return distinct_rows(
+        np.column_stack([kinds, graph.fan_in[makers], signals.surprise.max(1)[makers].round()])
+    )[1]
+
+
+def _taps(graph: Graph, found: Conditions) -> dict[str, Array]:
+    """How near each other a condition's inputs lie. A gate that makes just one term is skipped."""
+    count, terms = len(found.roots), graph.origins[graph.sources[found.terms]]
+    skipped = (graph.fan_out[terms] == 1) & (graph.kinds[terms] < Kind.STORE)
+    skipped &= (found.member_of[terms] < 0) & (graph.fan_in[terms] == 2)
+    group_of = found.member_of.copy()
+    group_of[terms[skipped]] = found.owners[skipped]
+    pairs = graph.starts[terms[skipped], None] + np.arange(2)
+    taps = np.append(terms[~skipped], graph.origins[graph.sources[pairs]])
+    owners = np.append(found.owners[~skipped], np.repeat(found.owners[skipped], 2))
+
+    solid = ~graph.repeaters[graph.targets]
+    tails, heads = graph.origins[graph.sources[solid]], graph.targets[solid]
+    around = adjacency(np.append(tails, heads), np.append(heads, tails), len(graph))
+    leaving = marked(found.roots, len(graph))[tails]
+    readers, read = heads[leaving], found.member_of[tails[leaving]]
+    met = meetings(around, taps, owners, group_of)
+    joined = meetings(around, np.append(readers, taps), np.append(read, owners), group_of)
+
+    def share(groups: Array, hits: Mask) -> Array:
+        return ratio(np.bincount(groups, hits, count), np.bincount(groups, minlength=count))
+
+    return {
+        "close_terms": share(owners, met == 2),
+        "related_terms": share(owners, met > 0),
+        "strangers": np.bincount(owners, (met == 0) & (graph.fan_out[taps] > 1), count),
+        "related_readers": share(read, joined[: len(readers)] > 0),
+    }
 
 
 def _cones(graph: Graph, roots: Array) -> dict[str, Array]:

@@ -30,7 +30,9 @@ def fit(
 ) -> NetlistModel:
     """Without `designs`, the synthetic demo. `practice` adds made-up Trojans to learn from."""
     metric = metric_named(metric)
-    taught = list(synthetic_designs(seed=seed)) if designs is None else designs
+    taught = (
+        list(synthetic_designs(hosts=12, infected=3, seed=seed)) if designs is None else designs
+    )
     lessons = lessons_from(taught, classic, practice, seed)
     model = fit_lessons(lessons, source, classic, unexplainable, metric, seed, shown)
     model.synthetic = designs is None
@@ -50,9 +52,9 @@ def fit_lessons(
     """For fitting many models on parts of one data set, which is then measured only once."""
     chosen = views(classic, unexplainable)
     with progress_bar("Training", len(chosen), shown) as bar:
-        fitted = fit_flows(lessons, chosen, classic, metric, seed, bar.update)
+        fitted = fit_flows(lessons, chosen, classic, seed, bar.update)
     designs = [lesson.design for lesson in lessons if lesson.design]
-    gates, scores = samples_of(designs, fitted.values), as_scores(fitted.log_odds, fitted.flows)
+    gates, scores = samples_of(designs, fitted.values), as_scores(fitted.log_odds)
     return NetlistModel(
         source,
         training=gates,

@@ -6,6 +6,7 @@ numbered in file order, so nothing may break a tie or a loop by a node's number.
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -103,17 +104,17 @@ class Graph:
         used = [self.sources[~self.repeaters[self.targets]], np.flatnonzero(self.observed)]
         return np.bincount(self.origins[np.concatenate(used)], minlength=len(self))[self.origins]
 
-    def cycles(self, edges: Mask) -> Array:
-        """A number for each node, shared by those on a common cycle of `edges`."""
+    def pieces(self, edges: Mask, connection: Literal["weak", "strong"] = "weak") -> Array:
+        """A number shared by the nodes that `edges` join or, if strong, put on one cycle."""
         ends = (self.sources[edges], self.targets[edges])
         links = csr_array((np.ones(len(ends[0]), bool), ends), shape=(len(self), len(self)))
-        return np.asarray(connected_components(links, connection="strong")[1])
+        return np.asarray(connected_components(links, connection=connection)[1])
 
     @cached_property
     def looping(self) -> Mask:
         """Edges on a combinational loop."""
         through = ~self.stores[self.targets]
-        cycles = self.cycles(through)
+        cycles = self.pieces(through, "strong")
         return np.asarray(through & (cycles[self.sources] == cycles[self.targets]))
 
     @cached_property

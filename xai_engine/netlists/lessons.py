@@ -14,7 +14,7 @@ from xai_engine.netlists.sheets import Sheet
 from xai_engine.netlists.synthetic.hosts import host_circuit
 from xai_engine.netlists.synthetic.trojans import Inserter
 
-PRACTICE_HOSTS, _PRACTICE_COPIES, _TROJANS_A_COPY = 24, 4, 4
+_PRACTICE_HOSTS, _PRACTICE_COPIES, _TROJANS_A_COPY = 48, 6, 4
 _LARGEST_FOR_PRACTICE = 50_000
 
 
@@ -51,9 +51,9 @@ def _practice(designs: Sequence[Design], seed: int) -> Iterator[Lesson]:
         random = np.random.default_rng([seed, crc32(host.encode())])
         for at in random.integers(len(own), size=_PRACTICE_COPIES) if own else ():
             yield _infected(host, own[at].circuit, own[at].trojan, random)
-    for number in range(PRACTICE_HOSTS):
+    for number in range(_PRACTICE_HOSTS):
         random = np.random.default_rng([seed, 0, number])
-        circuit = host_circuit("practice", int(random.integers(300, 2000)), random)
+        circuit = host_circuit("practice", int(random.integers(500, 2500)), random)
         yield _infected(f"/{number}", circuit, np.zeros(len(circuit), bool), random)
 
 

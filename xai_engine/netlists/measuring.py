@@ -9,6 +9,7 @@ from enum import IntEnum
 import numpy as np
 
 from xai_engine.arrays import Array, Mask
+from xai_engine.effectiveness import ratio
 from xai_engine.netlists.circuit import Circuit
 from xai_engine.netlists.conditions import Conditions, largest, measure_conditions
 from xai_engine.netlists.decomposition import Kind
@@ -43,15 +44,15 @@ class Survey:
         ranked = np.lexsort((rarity[graph.cell_nodes], circuit.output_cells))
         last = np.append(graph.cell_nodes[ranked], 0)[circuit.output_starts[1:] - 1]
         self.nodes = np.where(np.diff(circuit.output_starts) > 0, last, 0)
-        self.ends = graph.observed | (graph.loads == 0)
         self._dead = highest_reaching(graph.upstream, graph.observed, np.ones(len(graph), bool)) < 1
         self._on_loop = marked(graph.targets[graph.looping], len(graph))
         self.stray = self._dead | self._on_loop
+        self.ends = graph.observed | (graph.loads == 0) | self._on_loop
 
     def measure(self) -> dict[str, Array]:
         own = {name: values[self.nodes] for name, values in self._own(self._signals).items()}
         measured = measure_conditions(self.graph, self._signals, self.conditions)
-        return own | self._tied(measured, own["off_scan"] > 0.5)
+        return own | self._tied(measured, own)
 
     def by_cell(self, values: Array) -> Array:
         """The greatest of each cell's nodes, and at least 0."""
@@ -63,11 +64,14 @@ class Survey:
         steps = np.round(rarity * 16)
         from_inputs = bottlenecks(graph.downstream, graph.controlled, steps)
         to_outputs = bottlenecks(graph.upstream, self.ends, steps)
-        cycles = graph.cycles(np.ones(len(graph.sources), bool))
+        cycles = graph.pieces(np.ones(len(graph.sources), bool), "strong")
         cyclic = marked(graph.targets[cycles[graph.sources] == cycles[graph.targets]], size)
         on_scan = graph.scan_loaded.sum() / max(graph.stores.sum(), 1)
         incoming = rarity[graph.sources]
-        alone = (graph.fan_out[graph.sources] == 1) & (incoming < 3)
+        alone = (
+            (graph.loads[graph.sources] == 1) & (incoming < 4) & (graph.fan_in[graph.targets] <= 3)
+        )
+        pieces = graph.pieces(self._dead[graph.sources] & self._dead[graph.targets])
         return {
             "flip_flop": graph.stores,
             "xor": graph.kinds == Kind.XOR,
@@ -89,7 +93,7 @@ class Survey:
             "off_scan": (graph.stores & ~graph.scan_loaded) * round(on_scan, 1),
             "on_loop": self._on_loop,
             "inverter_chain": self._chains(),
-            "reaches_no_output": self._dead,
+            "dead_end": np.bincount(pieces, self._dead & (graph.cells >= 0))[pieces],
         }
 
     def _chains(self) -> Array:
@@ -102,7 +106,7 @@ class Survey:
         heads = followed(parents)
         return np.asarray(np.bincount(heads, graph.repeaters)[heads] * graph.repeaters)
 
-    def _tied(self, measured: dict[str, Array], off_scan: Mask) -> dict[str, Array]:
+    def _tied(self, measured: dict[str, Array], own: dict[str, Array]) -> dict[str, Array]:
         # Conditions share a rank only if all their measurements agree, so ties change nothing.
         strength = measured["terms"] + measured["rarity_gain"] / 2
         table = np.stack([strength, *measured.values()], axis=1)
@@ -123,9 +127,10 @@ class Survey:
             "serving_gates": count(tie == Tie.SERVES),
             "waiting_gates": count(tie == Tie.WAITS),
             "waiting_flip_flops": count((tie == Tie.WAITS) & (kinds == Kind.STORE)),
-            "outlets": count(tie == Tie.TAKES),
+            "outlets": (outlets := count(tie == Tie.TAKES)),
+            "spliced_outlets": ratio(count((tie == Tie.TAKES) & own["intercepts"]), outlets),
             "xor_outlets": count((tie == Tie.TAKES) & (kinds == Kind.XOR)),
-            "branch_off_scan": count(off_scan),
+            "branch_off_scan": count(own["off_scan"] > 0.5),
         }
 
     def _ties(self, ranks: Array, terms: Array) -> Array:
@@ -136,12 +141,13 @@ class Survey:
         waits = bottlenecks(graph.downstream, graph.controlled, heights)
         takes = largest(graph.targets, waits[graph.sources], len(graph)).astype(np.int64)
         takes[np.append(terms, 0)[member_of] >= _OWN_CONDITION] = 0
+        serves = bottlenecks(graph.upstream, self.ends, heights)
         offers = {
             Tie.PART: np.append(ranks, 0)[member_of],
-            Tie.SERVES: bottlenecks(graph.upstream, self.ends, heights),
+            Tie.SERVES: serves,
             Tie.WAITS: waits,
             Tie.TAKES: takes,
-            Tie.DRIVEN: highest_reaching(graph.downstream, takes, self.stray),
+            Tie.DRIVEN: highest_reaching(graph.downstream, takes, self.stray & (serves <= 0)),
         }
         codes = [np.where(rank > 0, 8 * rank + tie, 0) for tie, rank in offers.items()]
         return np.asarray(np.max(codes, axis=0))

@@ -15,6 +15,7 @@ from xai_engine.model import Model
 from xai_engine.netlists.assessment import Assessment, suspicion_of
 from xai_engine.netlists.circuit import Circuit
 from xai_engine.netlists.datasets import Design
+from xai_engine.netlists.distinct import distinct_rows
 from xai_engine.netlists.measurements import MEASUREMENTS, Measurement
 from xai_engine.netlists.properties import (
     CLASSES,
@@ -26,7 +27,7 @@ from xai_engine.netlists.properties import (
     scores_of,
 )
 from xai_engine.netlists.record import Outcome
-from xai_engine.netlists.sheets import Sheet, distinct_rows
+from xai_engine.netlists.sheets import Sheet
 from xai_engine.panel import Panel
 from xai_engine.samples import Samples
 from xai_engine.voters import Voters
@@ -86,7 +87,7 @@ class NetlistModel(Model):
     ) -> Assessment:
         log_odds = sheet.log_odds(self.voters.flows)
         rows = sheet.telling_rows(log_odds)
-        scores = as_scores(log_odds[rows], self.voters.flows)
+        scores = as_scores(log_odds[rows])
         panel = panel or self.voters.panel()
         return Assessment(circuit, self.measurements, sheet.values[rows], scores, panel)
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import log_expit, logit
 
 from xai_engine.arrays import Array
+from xai_engine.netlists.distinct import distinct_rows
 from xai_engine.netlists.measurements import MEASUREMENTS
 from xai_engine.properties import RAW, Property
 from xai_engine.tables.learners import Trees
@@ -38,12 +39,21 @@ class View:
 
 _NAMES = [name for name in MEASUREMENTS if name not in CLASSIC]
 _FIRST_STAGE = tuple(_NAMES[: _NAMES.index("first_sight")])
-_TIE = "terms readers part_of_condition serves_condition waits_on_condition takes_condition"
+_OUTLINE = """terms readers part_of_condition serves_condition waits_on_condition takes_condition
+    dead_end strangers term_kinds"""
+
+_RISING = """strangers tapped_terms cone_taps rare_terms condition_rarity rarity_gain rarity_rank
+    control_rank width_rank term_kinds spliced_outlets term_variety term_depth_variety xor_outlets
+    branch_off_scan off_scan dead_end on_loop inverter_chain"""
+_FALLING = "related_terms close_terms related_readers reused_terms copies xor_terms"
+LEANINGS = dict.fromkeys([*_RISING.split(), *_NAMES[len(_FIRST_STAGE) :]], 1)
+LEANINGS |= dict.fromkeys(_FALLING.split(), -1)
+"""More of these can only raise, or only lower, a flow's suspicion."""
 
 
 def _view(name: str, description: str, measurements: str, aliases: str) -> View:
-    """Every flow is also told how the gate is tied to its condition. X is the method's."""
-    seen = tuple(dict.fromkeys(f"{measurements} {_TIE}".split()))
+    """Every flow also sees an outline of the condition, and how the gate is tied to it."""
+    seen = tuple(dict.fromkeys(f"{measurements} {_OUTLINE}".split()))
     explainability = 1 - (len(seen) - 1) / (len(_FIRST_STAGE) - 1)
     # The second stage builds on every measurement, so only half of it counts as explained.
     explainability /= 2 if name == SURROUNDINGS else 1
@@ -62,21 +72,22 @@ _NAMED = (
         "testability",
         "how hard the gate and its condition are to control and to observe",
         """condition_control condition_observation control_rank control observation
-        reaches_no_output term_depth_spread term_depth_variety""",
+        term_depth_spread term_depth_variety""",
         "controllability, observability, SCOAP",
     ),
     _view(
         "wide comparison",
         "how many signals its condition compares, and whether they belong together",
         """terms related_terms condition_gates width_rank copies stored_terms xor_terms
-        term_depth_spread term_depth_variety close_terms reused_terms""",
+        term_depth_spread term_depth_variety close_terms reused_terms term_variety""",
         "comparison, comparator, width",
     ),
     _view(
         "payload",
         "where its condition feeds back into normal logic, or into a ring oscillator",
-        """outlets xor_outlets xor_readers data_readers clocked_readers intercepts rarest_input
-        busiest_input reader_rarity xor multiplexer condition_rarity on_loop inverter_chain""",
+        """outlets xor_outlets spliced_outlets xor_readers data_readers clocked_readers intercepts
+        rarest_input busiest_input reader_rarity xor multiplexer condition_rarity on_loop
+        inverter_chain related_readers""",
         "outlet, feedback into normal logic",
     ),
     _view(
@@ -90,7 +101,7 @@ _NAMED = (
         "side branch",
         "whether its condition only listens in on signals that other logic uses",
         """tapped_terms cone_gates lightly_used_terms reused_terms term_fan_out cone_inputs
-        cone_taps serving_gates reaches_no_output fan_out related_terms""",
+        cone_taps serving_gates fan_out related_terms""",
         "branch, taps, cone",
     ),
 )
@@ -130,8 +141,6 @@ class Flow:
     view: View
     columns: list[int]
     trees: Trees
-    threshold: float = 0
-    """The log-odds above which it votes for a Trojan."""
 
     def __post_init__(self) -> None:
         view, self.explainability = self.view, self.view.explainability
@@ -143,7 +152,8 @@ class Flow:
         return values[:, self.columns]
 
     def log_odds(self, values: Array) -> Array:
-        chance = self.trees.probabilities(self.seen(values))[:, 1]
+        first, alike = distinct_rows(seen := self.seen(values))
+        chance = self.trees.probabilities(seen[first])[alike, 1]
         return np.asarray(logit(np.clip(chance, _SUREST, 1 - _SUREST)), np.float32)
 
     def shows(self, values: Array) -> list[str]:
@@ -151,19 +161,18 @@ class Flow:
         if not self.explainability:
             return [""] * len(values)
         summary = [MEASUREMENTS[name] for name in self.view.measurements[:2]]
-        distinct, which = np.unique(self.seen(values)[:, :2], axis=0, return_inverse=True)
+        first, alike = distinct_rows(seen := self.seen(values)[:, :2])
         words = [
             "; ".join(f"{m.title}: {m.words(value)}" for m, value in zip(summary, row, strict=True))
-            for row in distinct.tolist()
+            for row in seen[first].tolist()
         ]
-        return [words[at] for at in which.tolist()]
+        return [words[at] for at in alike.tolist()]
 
 
 def scores_of(flows: Sequence[Flow], values: Array) -> Array:
-    return as_scores(np.stack([flow.log_odds(values) for flow in flows], axis=1), flows)
+    return as_scores(np.stack([flow.log_odds(values) for flow in flows], axis=1))
 
 
-def as_scores(log_odds: Array, flows: Sequence[Flow]) -> Array:
-    """From gates x flows to the log-probabilities of the classes, even at each flow's threshold."""
-    lead = log_odds - np.array([flow.threshold for flow in flows], np.float32)
-    return np.stack([log_expit(-lead), log_expit(lead)], axis=2)
+def as_scores(log_odds: Array) -> Array:
+    """From gates x flows to the log-probabilities of the classes."""
+    return np.stack([log_expit(-log_odds), log_expit(log_odds)], axis=2)

@@ -11,7 +11,6 @@ from xai_engine.netlists.classic import classic_features
 from xai_engine.netlists.measuring import Survey
 from xai_engine.netlists.properties import SURROUNDINGS, Flow, column_names
 from xai_engine.netlists.surroundings import surroundings
-from xai_engine.samples import case_numbers
 
 
 class Sheet:
@@ -54,9 +53,3 @@ class Sheet:
 def _pooled(log_odds: Array) -> Array:
     # Adding column by column gives a row the same sum wherever it stands.
     return np.asarray(sum(log_odds.T) / log_odds.shape[1])
-
-
-def distinct_rows(rows: Array) -> tuple[Array, Array]:
-    """The first of each set of equal rows, and for every row the number of its set."""
-    numbers = case_numbers(rows)
-    return np.unique(numbers, return_index=True)[1], numbers

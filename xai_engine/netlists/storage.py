@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from xai_engine.errors import InputError
+from xai_engine.netlists.distinct import distinct_rows
 from xai_engine.netlists.model import NetlistModel, Taught, voters_of
 from xai_engine.netlists.properties import CLASSES, Flow, column_names, places, views
-from xai_engine.netlists.sheets import distinct_rows
 from xai_engine.samples import Samples
 from xai_engine.storage import Arrays, Manifest, OwnCode, owned_by, packed, under, unpacked
 from xai_engine.tables.learners import Trees
@@ -20,8 +20,8 @@ class _Manifest(Manifest):
     practised: bool
     familiar_within: float
     measurements: list[str]
-    thresholds: dict[str, float]
-    """By flow."""
+    flows: dict[str, list[str]]
+    """What each flow sees."""
 
 
 _OWN = ("designs", "classic", "synthetic", "practised", "familiar_within")
@@ -44,7 +44,7 @@ def taken_apart(model: NetlistModel) -> tuple[Manifest, Arrays, Arrays]:
         **Manifest.fields_of(model),
         **{name: getattr(model, name) for name in _OWN},
         measurements=list(column_names(model.classic)),
-        thresholds={flow.view.name: flow.threshold for flow in flows},
+        flows={flow.view.name: list(flow.view.measurements) for flow in flows},
     )
     return manifest, weights, cases
 
@@ -54,16 +54,12 @@ def put_together(
 ) -> NetlistModel:
     manifest = _Manifest(**fields)
     names, known = column_names(manifest.classic), {v.name: v for v in views(manifest.classic)}
-    if tuple(manifest.measurements) != names:
+    seen = {name: list(view.measurements) for name, view in known.items()}
+    if tuple(manifest.measurements) != names or seen | manifest.flows != seen:
         raise InputError("the model measures gates as another tellwhy did; train it again")
     flows = [
-        Flow(
-            known[name],
-            places(known[name].measurements, names),
-            Trees(**owned_by(name, weights)),
-            at,
-        )
-        for name, at in manifest.thresholds.items()
+        Flow(known[name], places(seen[name], names), Trees(**owned_by(name, weights)))
+        for name in manifest.flows
     ]
     gates = Samples(
         cases["values"][cases["rows"]], CLASSES[cases["trojan"]], unpacked(cases["ids"])

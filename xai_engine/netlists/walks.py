@@ -118,11 +118,13 @@ def _search(
 def meetings(links: Links, members: Array, groups: Array, group_of: Array) -> Array:
     """For each member, 2 if another of its group is within two links, 1 within four, or else 0.
 
-    `groups` is sorted. Paths avoid the nodes that `group_of` puts in that group.
+    Paths avoid the nodes that `group_of` puts in that group.
     """
     met, visits = np.zeros(len(members), np.int64), np.full((2, len(group_of)), -1)
-    _meet(*links, members.astype(np.int64), groups.astype(np.int64), group_of, visits, met)
-    return met
+    order = np.argsort(groups)
+    members, groups = members[order].astype(np.int64), groups[order].astype(np.int64)
+    _meet(*links, members, groups, group_of, visits, met)
+    return met[np.argsort(order)]
 
 
 @compiled

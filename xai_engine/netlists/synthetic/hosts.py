@@ -18,20 +18,25 @@ class _Host(Bench):
     def __init__(self, name: str, random: np.random.Generator) -> None:
         super().__init__(empty_circuit(name), random)
         self.inputs: Bus = []
+        self.halves: Bus = []
+        """The last adder's XORs, which an equality test can share."""
         self.clocked = self.chance(0.75)
         self.plain_gates = self.chance(0.4)
         self.timing = {Role.CLOCK: self.input()} if self.clocked else {}
         if self.clocked and self.chance(0.5):
             self.timing[Role.RESET] = self.input()
         self.scan = [self.input(), self.input()] if self.clocked and self.chance(0.5) else []
-        self.buses = [[self.input() for _ in range(self.between(8, 16))] for _ in range(4)]
+        word = self.pick([12, 16, 16, 32])
+        self.buses = [
+            [self.input() for _ in range(self.between(word // 2, word))] for _ in range(4)
+        ]
         self.controls = [self.input() for _ in range(6)]
 
     def input(self) -> int:
         self.inputs.append(self.net())
         return self.inputs[-1]
 
-    def bus(self, widest: int = 16) -> Bus:
+    def bus(self, widest: int = 32) -> Bus:
         return self.pick(self.buses[-6:] if self.chance(0.6) else self.buses)[:widest]
 
     def control(self) -> int:
@@ -63,9 +68,9 @@ class _Host(Bench):
         return [self.gate("NAND", *half) for half in halves]
 
     def added(self, first: Bus, second: Bus) -> Bus:
-        sums, carry = [], self.control()
+        sums, carry, self.halves = [], self.control(), []
         for a, b in zip(first, second, strict=False):
-            half = self.differ(a, b)
+            self.halves.append(half := self.differ(a, b))
             sums.append(self.differ(half, carry))
             carry = self.gate("NAND", self.gate("NAND", a, b), self.gate("NAND", half, carry))
         return [*sums, carry]
@@ -85,11 +90,15 @@ class _Host(Bench):
         if self.chance(0.5):
             combine = self.pick([self.all_of, self.any_of])
             flag = combine([flag, (self.control(), self.chance(0.5))])
+        elif self.chance(0.2):
+            flag = self.gate("XOR", flag[0], self.pick(self.bus())), True
         keep = self.clocked and self.chance(0.3)
         self.controls.append(self.stored(flag[0]) if keep else self.high(flag))
 
     def adder(self) -> None:
         self.buses.append(self.added(self.bus(), self.bus()))
+        if self.chance(0.4):
+            self.compare(self.halves)
 
     def multiplier(self) -> None:
         first, second = self.bus(5), self.bus(4)
@@ -100,10 +109,16 @@ class _Host(Bench):
         self.buses.append(low + total)
 
     def comparator(self) -> None:
-        bus = self.bus(self.between(4, 16))
+        bus = self.bus(self.between(4, 32))
         if self.chance(0.5):
             bus = [self.differ(a, b) for a, b in zip(bus, self.bus(), strict=False)]
-        self.offer(self.equals(bus, self.pick([0, 65535, self.between(0, 65535)])))
+        elif self.chance(0.4):
+            bus = list(dict.fromkeys([*bus, *self.bus(12)]))
+        self.compare(bus)
+
+    def compare(self, bus: Bus) -> None:
+        terms = [*bus, *(self.control() for _ in range(self.between(0, 2)))]
+        self.offer(self.equals(terms, self.pick([0, -1, self.between(0, 1 << 40)])))
 
     def decoder(self) -> None:
         address = [*self.bus(self.between(2, 6)), self.control()]
@@ -117,6 +132,8 @@ class _Host(Bench):
 
     def selector(self) -> None:
         self.buses.append(self.chosen(self.control(), self.bus(), self.bus()))
+        if self.chance(0.15):
+            self.compare(self.buses[-1])
 
     def parity(self) -> None:
         bits = self.bus()
@@ -141,12 +158,12 @@ class _Host(Bench):
         self.buses.append([self.stored(d, q, clock) for d, q in zip(data, state, strict=True)])
 
     def counter(self) -> None:
-        state, keep = [self.net() for _ in range(self.between(4, 10))], self.control()
+        state, keep = [self.net() for _ in range(self.between(4, 24))], self.control()
         ahead = self.incremented(state, self.control() if self.chance(0.7) else None)
         for data, bit in zip(ahead, state, strict=True):
             self.stored(self.gate("AND", data, keep), bit)
         self.buses.append(state)
-        self.offer(self.equals(state, self.between(0, 1023)))
+        self.compare(state)
 
     def state_machine(self) -> None:
         state = [self.net() for _ in range(self.between(2, 5))]
@@ -172,8 +189,11 @@ _CLOCKED = [*[_Host.register] * 5, _Host.counter, *[_Host.state_machine] * 2]
 def host_circuit(name: str, gates: int, random: np.random.Generator) -> Circuit:
     """A circuit of a little over `gates` cells. Whatever nothing reads becomes an output."""
     host = _Host(name, random)
+    blocks = _LOGIC + _CLOCKED * host.clocked
+    # Each host has a mix of its own, so that in some a wide comparator stands out.
+    mix = random.dirichlet(np.ones(len(blocks)))
     while len(host.cells) < gates:
-        host.pick(_LOGIC + _CLOCKED * host.clocked)(host)
+        blocks[random.choice(len(blocks), p=mix)](host)
     circuit = host.circuit()
     unread = np.setdiff1d(circuit.output_nets, [ZERO, ONE, *circuit.input_nets])
     inputs = np.array(host.inputs, np.int32)

@@ -39,7 +39,10 @@ class Inserter:
         work.taps = np.flatnonzero(self.live & (tainted[graph.net_nodes] == 0))
         for group in groups if len(work.taps) >= 4 else ():
             work.widest = work.between(3, 5)
-            work.payload(work.trigger(), group)
+            if work.chance(0.1):
+                work.oscillator()
+            else:
+                work.payload(work.trigger(), group)
         return work.circuit()
 
 
@@ -60,15 +63,18 @@ class _Trojans(Bench):
     def condition(self) -> Term:
         """Rare values of rare signals, or else a pattern on more signals of any kind."""
         host, taps = self.host, self.taps
-        if self.chance(0.7):
+        if self.chance(0.5):
             least = np.quantile(host.rarity[taps], self.random.uniform(0.5, 0.9))
             rare = taps[host.rarity[taps] >= least]
-            nets = self.some(list(rare if len(rare) >= 8 else taps), self.between(6, 16))
+            nets = self.some(list(rare if len(rare) >= 8 else taps), self.between(5, 16))
             return self.all_of([(net, bool(host.rare_value[net])) for net in nets])
         stored = taps[host.graph.stores[host.graph.net_nodes[taps]]]
         pool = stored if len(stored) >= 16 and self.chance(0.5) else taps
-        nets, same = self.some(list(pool), self.between(10, 28)), self.chance(0.5)
-        terms = [(net, same or self.chance(0.5)) for net in nets]
+        if self.chance(0.35):
+            # The nets of one block tend to stand together.
+            pool = taps[self.between(0, max(0, len(taps) - 120)) :][:120]
+        nets, ones = self.some(list(pool), self.between(10, 28)), self.pick([0, 0.5, 1])
+        terms = [(net, self.chance(ones)) for net in nets]
         if self.host.clock is not None and self.chance(0.2):
             terms[:3] = [(self.stored(net), value) for net, value in terms[:3]]
         if self.chance(0.3):
@@ -120,16 +126,20 @@ class _Trojans(Bench):
             self.stored(self.any_of([*moves, self.all_of(in_state())])[0], bit)
         return self.stored(self.high(self.all_of([(bit, True) for bit in state]))), True
 
+    def oscillator(self) -> None:
+        """A ring that burns power, after a trigger or whenever a few signals agree."""
+        ring, taps = self.net(), self.some(list(self.taps), self.between(0, 4))
+        terms = [(net, True) for net in taps]
+        if not terms or self.chance(0.5):
+            terms.append(self.trigger())
+        stage, value = self.all_of([*terms, (ring, True)])
+        for _ in range(2 * self.between(2, 12) + value - 1):
+            stage = self.gate("INV", stage)
+        self.gate("INV", stage, onto=ring)
+
     def payload(self, trigger: Term, victims: list[int]) -> None:
-        """Flips, forces or replaces the victims, or burns power in a ring oscillator."""
+        """Flips, forces or replaces the victims."""
         (net, value), kind = trigger, self.random.random()
-        if kind < 0.06:
-            ring = self.net()
-            stage = self.gate("NAND" if value else "NOR", net, ring)
-            for _ in range(2 * self.between(2, 10) - 1):
-                stage = self.gate("INV", stage)
-            self.gate("INV", stage, onto=ring)
-            return
         for victim in victims:
             signal = self.cut(victim)
             if kind < 0.6:
