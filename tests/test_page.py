@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from assistant.cli import main
+from assistant.keeping.accounts import Accounts
 from assistant.page.server import serving
 from knowledgebase.wording import percent
 
@@ -60,6 +61,7 @@ def send(page, text="", file=None):
     page.fill("#message textarea", text)
     page.press("#message textarea", "Enter")
     expect(replies).to_have_count(before + 1)
+    expect(page.locator("#chat .tw-waiting")).to_have_count(0)
     expect(page.locator("#message textarea")).to_have_value("")
     return replies.last
 
@@ -98,7 +100,7 @@ def test_a_drawing_is_read_and_another_browser_does_not_see_it(visit):
     page.get_by_role("button", name="Why?", exact=True).click()
     expect(page.locator("#chat")).to_contain_text("I read it as a 7 because")
     other.goto(page.url)
-    expect(other).not_to_have_url(page.url)
+    expect(other.locator("#mode")).to_contain_text("no language model")
     expect(send(other, "why?")).to_contain_text("no picture")
 
 
@@ -145,6 +147,31 @@ def test_examples_and_mistakes_open_in_the_chat(visit):
         page.locator("#mistakes img").first.click()
         expect(page.locator("#chat .tw-answer")).to_have_count(count)
         expect(page.locator("#chat .tw-answer").last).to_be_visible()
+
+
+def test_a_user_logs_in_and_the_panel_follows_the_row(
+    browser, loan_assistant, picture_of, tmp_path
+):
+    Accounts(users := tmp_path / "users").set("ada", "her password")
+    with (
+        serving(loan_assistant, users=users, conversations=tmp_path) as address,
+        browser.new_page() as page,
+    ):
+        page.goto(address)
+        page.get_by_label("Name").fill("ada")
+        page.get_by_label("Password").fill("her password")
+        page.get_by_role("button", name="Log in").click()
+        expect(page.locator("#account")).to_contain_text("ada")
+        expect(page.locator("#pad")).to_be_hidden()
+        for row in ("0012", "0345"):
+            send(page, f"why the prediction for row {row}?")
+            expect(page.locator("#panel")).to_contain_text(f"Row {row}")
+        expect(send(page, file=picture_of("4"))).to_contain_text("no model that reads pictures")
+        with page.expect_download() as download:
+            page.get_by_text("Save predictions.csv").click()
+        assert len(download.value.path().read_text().splitlines()) == 901
+        page.get_by_text("Log out").click()
+        expect(page.get_by_label("Password")).to_be_visible()
 
 
 def test_the_server_keeps_the_model_and_the_page_to_itself(address, assistant):

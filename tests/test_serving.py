@@ -29,7 +29,10 @@ from assistant.llm.access import BusyError, LanguageModel
 from assistant.page.allowance import Limits
 from assistant.page.server import serving
 from index import Embedder
+from tests.tables import loans
 from xai_engine.errors import InputError
+from xai_engine.netlists.fitting import fit
+from xai_engine.netlists.synthetic.folders import synthetic_designs
 
 PASSWORD = "her password"
 SHOWN = {"conversation", "complete", "seconds"}
@@ -279,6 +282,47 @@ def test_a_long_job_holds_up_nobody_else(ada, bob, assistant, picture_of, monkey
         assert not any(job.done() for job in slow)
         release.set()
     assert all("a 4" in job.result()["answer"] for job in slow)
+
+
+def test_a_table_trains_a_model_that_only_its_owner_has(ada, bob, store, picture_of, tmp_path):
+    loans(200).to_csv(table := tmp_path / "loans.csv", index=False)
+    offer = ada.ask("why?", table)
+    talk = offer["conversation"]
+    assert offer["next_questions"][0] == "outcome"
+    assert "pick one of its columns" in ada.ask("who wrote Hamlet?", talk=talk)["notices"][0]
+    trained = ada.ask("predict the Outcome column", talk=talk)
+    assert "trained a model on loans.csv to predict “outcome”" in trained["answer"]
+    assert "applicant" in " ".join(trained["notices"])
+    export = f"download/{talk}/predictions.csv"
+    assert len(ada.http.get(export).text.splitlines()) == 201
+    assert bob.http.get(export).status_code == 404
+    (weights,) = store.rglob("weights.safetensors")
+    assert bob.http.get(f"gradio_api/file={weights}").status_code == 404
+    assert "granted" not in bob.ask("what were you trained on?")["answer"]
+    assert "a 4" in ada.ask("", picture_of("4"), talk)["answer"]
+    loans(3, seed=1).drop(columns="outcome").to_csv(table, index=False)
+    assert "3 rows" in ada.ask("", table, talk)["answer"]
+    ada.call("delete", talk)
+    assert list(store.rglob("*.csv")) == list(store.rglob("*.safetensors")) == []
+
+
+def test_a_netlist_turns_to_the_demo_and_a_picture_turns_back(assistant, picture_of, say, tmp_path):
+    shelf = Shelf(assistant, tmp_path / "kept")
+    shelf.models.netlist_demo = tmp_path / "demo"
+    with staged(shelf.models.netlist_demo) as fresh:
+        write_folder(fit(list(synthetic_designs(2, 2, 200)), "test", practice=False), fresh)
+    (netlist := tmp_path / "given" / "and.v").parent.mkdir()
+    netlist.write_text("module m(a, b, y); input a, b; output y; and U1 (y, a, b); endmodule")
+    answer = say(shelf, "", netlist)
+    assert "and.v" in answer.text
+    assert "It is a demo" in answer.notices[0]
+    say(shelf, "no, U1 is a trojan")
+    demo = shelf.models.named("demo-netlists", tmp_path).assistant
+    assert demo.llm is assistant.llm
+    assert len(demo.kb.corrections()) == 1
+    assert "a 4" in say(shelf, "what is this?", picture_of("4")).text
+    shelf.delete("ada", say.id)
+    assert demo.kb.corrections() == []
 
 
 def test_limits_are_named_and_are_each_users_own(assistant, users, tmp_path):

@@ -12,7 +12,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from assistant.keeping.private import private_file
 from xai_engine.errors import InputError
 
-_SHORTEST, _MOST_BYTES, ROUNDS = 10, 72, 12
+_SHORTEST, _MOST_BYTES, ROUNDS = 10, 72, 10
 
 
 class Account(BaseModel, frozen=True):

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_hex
@@ -13,6 +14,7 @@ from pydantic import BaseModel, Field
 from assistant.conversation import Memory
 from assistant.keeping.private import private_database
 from assistant.views.html import Entry
+from xai_engine.errors import InputError
 
 FILE = "conversation.sqlite"
 _SCHEMA = """
@@ -47,7 +49,8 @@ class Standing(BaseModel):
     """Empty for the server's own."""
     trained: str = ""
     """The latest model that was trained in this conversation."""
-    trained_on: str = ""
+    trained_on: list[str] = []
+    """The data of each model that has answered."""
     fingerprint: str = ""
     vocabulary: str = ""
     sources: list[Source] = []
@@ -75,10 +78,18 @@ class Journal:
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE
 
+    @contextmanager
+    def _database(self, done: str, schema: str = "") -> Iterator[sqlite3.Connection]:
+        try:
+            with private_database(self.path, schema) as database:
+                yield database
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"The conversation could not be {done}: {error}.") from error
+
     def commit(self, turns: Sequence[Turn], standing: Standing) -> None:
         standing.version = token_hex(8)
         rows = [(t.heading, t.html, t.thumbnail, json.dumps(t.fields)) for t in turns]
-        with private_database(self.path, _SCHEMA) as database:
+        with self._database("saved", _SCHEMA) as database:
             database.executemany("INSERT INTO turns VALUES (?, ?, ?, ?)", rows)
             fields = standing.model_dump_json(exclude_defaults=True)
             database.execute("REPLACE INTO standing VALUES (1, ?)", [fields])
@@ -86,7 +97,7 @@ class Journal:
     def _rows(self, sql: str) -> Iterator[Any]:
         if not self.path.exists():
             return
-        with private_database(self.path) as database:
+        with self._database("read") as database:
             # The tables are missing if the first commit was cut off.
             if database.execute("PRAGMA table_info(standing)").fetchone():
                 yield from database.execute(sql).fetchall()
@@ -98,11 +109,13 @@ class Journal:
 
     def turns(self, latest: int = -1) -> list[Turn]:
         rows = self._rows(f"SELECT * FROM turns ORDER BY rowid DESC LIMIT {latest}")
-        return [Turn(*row[:3], json.loads(row[3])) for row in rows][::-1]
+        return [
+            Turn(heading, html, shown, json.loads(given)) for heading, html, shown, given in rows
+        ][::-1]
 
     def title(self) -> str:
         sql = "SELECT heading FROM turns WHERE heading != '' ORDER BY rowid LIMIT 2"
         try:
             return " · ".join(heading[:60] for (heading,) in self._rows(sql)) or "Untitled"
-        except sqlite3.DatabaseError:
+        except InputError:
             return "Damaged"

@@ -149,5 +149,6 @@ class Kept:
     def commit(self, *turns: Turn) -> None:
         self.standing.memory = self.conversation.memory
         self.standing.vocabulary = self.model.vocabulary
-        self.standing.trained_on = self.model.assistant.kb.model.source
+        if (source := self.model.assistant.kb.model.source) not in self.standing.trained_on:
+            self.standing.trained_on.append(source)
         self.journal.commit(turns, self.standing)

@@ -32,13 +32,14 @@ _AROUND_A_TARGET = re.compile(
 
 
 def respond(kept: Kept, text: str, paths: Sequence[Path] = ()) -> Steps:
-    """Bad input is stored as a turn too. The last of it is raised once the rest is done."""
+    """A bad file is refused in a turn of its own, and the others are still read."""
+    text, paths = text.encode(errors="replace").decode(), list(dict.fromkeys(paths))
     if len(paths) > MOST_FILES:
         raise InputError(f"That is {len(paths)} files; I take up to {MOST_FILES} at a time.")
-    asks, failure = bool(text.strip()) or not paths, None
+    asks = bool(text.strip()) or not paths
     # A netlist is read with the cell libraries that came before it.
     for number, path in enumerate(sorted(paths, key=lambda path: not _is_library(path)), 1):
-        source, failure, is_last = kept.keep(path), None, number == len(paths)
+        source, is_last = kept.keep(path), number == len(paths)
         try:
             yield f"Reading {source.name}…"
             offer = yield from _bring(kept, source)
@@ -49,29 +50,24 @@ def respond(kept: Kept, text: str, paths: Sequence[Path] = ()) -> Steps:
                 yield kept.answered(kept.conversation.introduce())
         except InputError as error:
             kept.discard(source)
-            kept.refuse(str(failure := error))
-    # A question about a file that was not taken in must not be answered for an older one.
-    if failure:
-        raise RefusedError(failure)
-    if (offer := kept.standing.offer) and (target := _column_named(text, offer)):
-        yield from _train(kept, offer.table, target, shortened(text))
-    elif asks and not (paths and offer):
+            # A question about a file that was not taken in must not be answered for an older one.
+            if is_last:
+                raise
+            kept.refuse(str(error))
+    if (waiting := kept.standing.offer) and (target := _column_named(text, waiting)):
+        yield from _train(kept, waiting.table, target, shortened(text))
+    elif asks and not (paths and waiting):
         yield from kept.ask(text)
-
-
-class RefusedError(InputError):
-    """Bad input that the conversation already shows."""
 
 
 def show(kept: Kept, source: Source) -> Steps:
     """Bring in a drawing or a held-out picture."""
     try:
         kept.bring(source, kept.standing.model)
-    except InputError as error:
+    except InputError:
         if source.file:
             kept.discard(source)
-        kept.refuse(str(error))
-        return
+        raise
     yield kept.answered(kept.conversation.introduce())
 
 
@@ -141,7 +137,7 @@ def _offer(kept: Kept, table: Source, cause: str) -> Answer:
     kept.commit(Turn(table.name, "", thumbnail, {"file": table.name}))
     answer = kept.tell(
         f"{cause}I can train a model on {table.name}, which only you will see. Which column "
-        f"should it predict? Pick one or type its name; the likeliest is {columns[0]}."
+        f"should it predict? Pick one or type its name; the likeliest is “{columns[0]}”."
     )
     answer.next_questions = columns
     return answer
@@ -164,14 +160,13 @@ def _train(kept: Kept, table: Source, target: str, message: str) -> Steps:
     training = Training(arguments, path.parent)
     try:
         for progress in training:
-            yield f"Training a model to predict {target}: {progress}"
+            yield f"Training a model to predict “{target}”: {progress}"
         kept.turn_to(name)
     except InputError as error:
         cause = str(error).removeprefix("./").replace(str(kept.folder / name), table.name)
-        kept.refuse(cause := f"No model was trained: {cause}", message)
-        raise RefusedError(cause) from error
+        raise InputError(f"No model was trained: {cause}") from error
     kept.standing.trained, kept.standing.offer = name, None
-    answer = kept.tell(f"I have trained a model on {table.name} to predict {target}.", message)
+    answer = kept.tell(f"I have trained a model on {table.name} to predict “{target}”.", message)
     record = kept.conversation.answer_to(Query(intent=Intent.PERFORMANCE))
     answer.facts += record.facts
     answer.notices, answer.next_questions = training.notes, record.next_questions

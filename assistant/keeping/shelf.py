@@ -11,7 +11,7 @@ from pathlib import Path
 from secrets import token_hex
 from threading import Lock
 
-from cachetools import LRUCache
+from cachetools import TTLCache
 from filelock import FileLock, Timeout
 
 from assistant.keeping.journal import FILE, Journal
@@ -25,7 +25,7 @@ from xai_engine.errors import InputError, naming
 
 # In bytes of uploads, with a flat amount for the conversation itself.
 _IN_MEMORY, _EACH = 512 << 20, 8 << 20
-_PATIENCE = 20
+_PATIENCE, _IDLE = 20, 3600
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Shelf:
     def __init__(self, assistant: Assistant, folder: str | Path | None = None) -> None:
         self.models = Models(assistant)
         self.folder = private_folder(Path(folder or usual_place(self.models.own.folder)).resolve())
-        self._live: LRUCache[Path, Kept] = LRUCache(_IN_MEMORY, _weight)
+        self._live: TTLCache[Path, Kept] = TTLCache(_IN_MEMORY, _IDLE, getsizeof=_weight)
         self._lock = Lock()
 
     def journal(self, owner: str, id: str, existing: bool = True) -> Journal:

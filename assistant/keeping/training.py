@@ -1,8 +1,8 @@
 """Training in a process of its own, so that it holds up nobody's questions."""
 
-import atexit
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -10,12 +10,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import BoundedSemaphore
+from threading import BoundedSemaphore, Thread
 
+from assistant.cli import program
+from xai_engine.cache import cache_folder
 from xai_engine.errors import InputError
 
 AT_ONCE, MOST_MINUTES = 2, 30
-_PROGRAM = [sys.executable, "-P", "-c", "from assistant.cli import program; program()"]
+_PROGRAM = [sys.executable, "-P", "-m", "assistant.keeping.training"]
 _places = BoundedSemaphore(AT_ONCE)
 
 
@@ -39,9 +41,14 @@ class Training:
         command, started = [*_PROGRAM, "train", "--json", *self._arguments], time.monotonic()
         with result.open("w") as out, log.open("w") as errors:
             process = subprocess.Popen(
-                command, -1, None, subprocess.DEVNULL, out, errors, cwd=self._within, umask=0o077
+                command,
+                stdin=subprocess.PIPE,
+                stdout=out,
+                stderr=errors,
+                cwd=self._within,
+                env=os.environ | {"TELLWHY_CACHE": str(cache_folder().resolve())},
+                umask=0o077,
             )
-        atexit.register(process.terminate)
         try:
             with suppress(AttributeError, OSError):  # Windows has no such priorities
                 os.setpriority(os.PRIO_PROCESS, process.pid, 10)
@@ -54,8 +61,7 @@ class Training:
                     process.wait(1)
         finally:
             process.terminate()
-            process.wait()
-            atexit.unregister(process.terminate)
+            process.communicate()
         if process.returncode:
             _, named, cause = _last_line(log).partition("tellwhy: ")
             raise InputError(cause if named else f"it stopped with status {process.returncode}")
@@ -64,3 +70,14 @@ class Training:
 
 def _last_line(log: Path) -> str:
     return log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
+
+
+def _end_with_the_server() -> None:
+    """Its end of the pipe closes even when it is killed."""
+    os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    Thread(target=_end_with_the_server, daemon=True).start()
+    program()

@@ -65,9 +65,8 @@ class Api:
             if not isinstance(question, str) or not _are_files(files or []):
                 raise InputError("The question must be text, and files a list of handle_file(…).")
             paths = [Path(dict(file)["path"]) for file in files or []]
-            job = self._desk.turn(
-                owner, id, partial(respond, text=question, paths=paths), lambda kept: None
-            )
+            steps = partial(respond, text=question, paths=paths)
+            job = self._desk.turn(owner, id, steps, lambda kept: None, question)
             async for step in job.steps():
                 if isinstance(step, Answer):
                     yield step.as_dict() | {"conversation": id, "complete": False}
@@ -111,7 +110,7 @@ class Api:
         """Made at each request, so that no copy lies about."""
         journal = self._shelf.journal(owner, id)
         if name == REPORT:
-            source = journal.standing().trained_on
+            source = ", and one trained on ".join(journal.standing().trained_on)
             return report(source, (turn.entry for turn in journal.turns())).encode()
         with self._shelf.taken(owner, id) as kept, TemporaryDirectory(dir=kept.folder) as scratch:
             if write := kept.exports().get(name):

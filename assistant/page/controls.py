@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
+from cachetools import LRUCache
 
 from assistant.answers import Answer
-from assistant.conversation import shortened
 from assistant.keeping.journal import Source
 from assistant.keeping.kept import Kept
 from assistant.keeping.messages import Steps, respond, show
@@ -26,7 +26,18 @@ from assistant.views import html
 type Changes = dict[Any, Any]
 type Updates = AsyncIterator[Changes]
 
-_FROM_THE_ADDRESS = "() => new URLSearchParams(location.search).get('conversation') ?? ''"
+_MOST_TABS = 1000
+_FROM_THE_ADDRESS = """() => {
+    const given = new URLSearchParams(location.search).get('conversation') ?? '';
+    const [random] = crypto.getRandomValues(new BigUint64Array(1));
+    return /^[0-9a-f]{16}$/.test(given) ? given : random.toString(16).padStart(16, '0');
+}"""
+# A long answer is read from its start.
+_TO_THE_QUESTION = """() => setTimeout(() => {
+    const box = document.querySelector('#chat .bubble-wrap');
+    const asked = [...document.querySelectorAll('#chat .user-row')].at(-1);
+    if (asked) box.scrollTop += asked.getBoundingClientRect().top - box.getBoundingClientRect().top;
+}, 50)"""
 _TO_THE_ADDRESS = """(id) => {
     const address = new URL(location);
     address.searchParams.set('conversation', id);
@@ -38,6 +49,8 @@ class Controls:
     def __init__(self, blocks: gr.Blocks, desk: Desk, uploads: Uploads) -> None:
         self._desk, self._shelf, self._uploads = desk, desk.shelf, uploads
         self._llm = self._shelf.models.own.assistant.llm
+        self._on_show: LRUCache[str | None, str] = LRUCache(_MOST_TABS)
+        """Each tab's conversation, so that a long job does not write into the next one."""
         self._page = page = Layout(self._shelf.models.own)
         outputs = [part for part in vars(page).values() if isinstance(part, gr.blocks.Block)]
 
@@ -52,7 +65,8 @@ class Controls:
                 **settings,
             )
 
-        on(blocks.load, self._open, js=_FROM_THE_ADDRESS)
+        on(blocks.load(None, None, page.conversation, js=_FROM_THE_ADDRESS).then, self._load)
+        page.chat.change(None, js=_TO_THE_QUESTION)
         page.conversation.change(None, page.conversation, js=_TO_THE_ADDRESS)
         on(page.box.submit, self._send, page.box, trigger_mode="multiple")
         on(page.offers.submit, self._take_offer)
@@ -62,13 +76,13 @@ class Controls:
         on(page.restart.click, self._start_over)
         on(page.evaluation_tab.select, self._score)
         on(page.list_tab.select, self._list)
-        on(page.listed.submit, self._reopen)
+        on(page.listed.submit, self._reopen, trigger_mode="multiple")
         on(page.listed.clear, self._delete)
         self._timer = gr.Timer(2, active=self._llm.loading)
         on(self._timer.tick, self._watch_loading, outputs=[page.mode, self._timer])
 
     def _changes(self, id: str, view: View) -> Changes:
-        page, talk = self._page, view.model.assistant.talk
+        page = self._page
         return {
             page.conversation: id,
             page.mode: html.text(self._llm.mode),
@@ -76,50 +90,69 @@ class Controls:
             page.offers: view.offers,
             page.panel: view.panel,
             page.downloads: view.downloads,
-            page.box: gr.update(placeholder=talk.placeholder),
+            page.box: gr.update(placeholder=view.placeholder),
             page.pictures: gr.update(visible=view.model.domain == "handwriting"),
         }
 
-    async def _following(self, owner: str, id: str, job: Job[Any]) -> Updates:
-        journal = self._shelf.journal(owner, id, existing=False)
-        async for step in job.steps():
-            asked, latest = job.unanswered, journal.turns(MOST_TURNS + 1)
-            shown = showing.messages(latest)
-            if not (isinstance(step, Answer) and latest and latest[-1].fields == step.as_dict()):
-                shown += [said("user", html.text(shortened(asked)))] if asked.strip() else []
-                growing = html.answer(step) if isinstance(step, Answer) else ""
-                waiting = html.part("page", "waiting", "…" if growing else step or "…")
-                shown.append(said("assistant", growing + waiting))
-            yield {self._page.chat: shown}
+    def _so_far(self, owner: str, id: str, job: Job[Any] | None = None) -> Changes:
+        """The stored turns, and then the one that is under way."""
+        step = job.step if job else None
+        latest = self._shelf.journal(owner, id, existing=False).turns(MOST_TURNS + 1)
+        shown = showing.messages(latest)
+        is_stored = isinstance(step, Answer) and latest and latest[-1].fields == step.as_dict()
+        if job and not is_stored:
+            shown += [said("user", html.text(job.asked))] if job.asked.strip() else []
+            growing = html.answer(step) if isinstance(step, Answer) else ""
+            waiting = html.part("page", "waiting", "…" if growing else step or "…")
+            shown.append(said("assistant", growing + waiting))
+        return {self._page.chat: shown}
+
+    def _shows(self, request: gr.Request, id: str) -> bool:
+        return self._on_show.get(request.session_hash, id) == id
+
+    async def _following(self, request: gr.Request, id: str, job: Job[Any]) -> Updates:
+        async for _ in job.steps():
+            if not self._shows(request, id):
+                return
+            yield self._so_far(owner_of(request), id, job)
 
     async def _turn(
         self, request: gr.Request, id: str, steps: Callable[[Kept], Steps], asked: str = ""
     ) -> Updates:
         owner, id = owner_of(request), id if is_id(id) else new_id()
+        self._on_show[request.session_hash] = id
         with shown_to_the_user():
-            job = self._desk.turn(owner, id, steps, View.of)
-            job.unanswered = asked
-            async for changes in self._following(owner, id, job):
+            job = self._desk.turn(owner, id, steps, View.of, asked)
+            async for changes in self._following(request, id, job):
                 yield changes
-            yield self._changes(id, job.done.result())
+            if self._shows(request, id):
+                if job.done.exception():
+                    yield self._so_far(owner, id)
+                yield self._changes(id, job.done.result())
+
+    async def _load(self, id: str, request: gr.Request) -> Updates:
+        name = visitor_behind(request).name
+        yield {
+            self._page.mode: html.text(self._llm.mode),
+            self._page.account: html.part("page", "account", name) if name else "",
+        }
+        if is_id(id) and self._shelf.journal(owner_of(request), id, False).path.exists():
+            async for changes in self._open(id, request):
+                yield changes
 
     async def _open(self, id: str, request: gr.Request) -> Updates:
-        """An id that is not the visitor's own leads to a new conversation."""
-        visitor = visitor_behind(request)
-        if visitor.name:
-            yield {self._page.account: html.part("page", "account", visitor.name)}
-        if not (is_id(id) and self._shelf.journal(visitor.owner, id, False).path.exists()):
-            yield await self._start_over(id)
-            return
+        self._on_show[request.session_hash] = id
         yield {self._page.conversation: id}
-        if job := self._desk.running.get((visitor.owner, id)):
-            async for changes in self._following(visitor.owner, id, job):
+        if job := self._desk.running.get((owner_of(request), id)):
+            async for changes in self._following(request, id, job):
                 yield changes
-        async for changes in self._turn(request, id, lambda kept: iter(())):
-            yield changes
+        if self._shows(request, id):
+            async for changes in self._turn(request, id, lambda kept: iter(())):
+                yield changes
 
-    async def _start_over(self, id: str) -> Changes:
-        return self._changes(new_id(), View.empty(self._shelf.models.own))
+    async def _start_over(self, id: str, request: gr.Request) -> Changes:
+        self._on_show[request.session_hash] = id = new_id()
+        return self._changes(id, View.empty(self._shelf.models.own))
 
     async def _send(self, id: str, message: dict[str, Any] | None, request: gr.Request) -> Updates:
         text, files = (message or {}).get("text") or "", (message or {}).get("files") or []
@@ -172,6 +205,8 @@ class Controls:
         }
 
     async def _reopen(self, id: str, event: gr.EventData, request: gr.Request) -> Updates:
+        with shown_to_the_user():
+            self._shelf.journal(owner_of(request), event.pick)
         yield {self._page.tabs: gr.update(selected="chat")}
         async for changes in self._open(event.pick, request):
             yield changes
@@ -181,7 +216,7 @@ class Controls:
             owner = owner_of(request)
             await self._desk.run(owner, partial(self._shelf.delete, owner, event.pick))
         changes = await self._list(id, request)
-        return changes | await self._start_over(id) if event.pick == id else changes
+        return changes | await self._start_over(id, request) if event.pick == id else changes
 
     async def _watch_loading(self, id: str) -> tuple[str, gr.Timer]:
         still_loading = self._llm.loading

@@ -8,11 +8,13 @@ from threading import Event
 from typing import Any
 
 from assistant.answers import Answer
+from assistant.conversation import shortened
 from assistant.keeping.kept import Kept
-from assistant.keeping.messages import RefusedError, Steps
+from assistant.keeping.messages import Steps
 from assistant.keeping.shelf import Shelf
 from assistant.llm.access import in_background
 from assistant.page.allowance import Allowance
+from xai_engine.errors import InputError
 
 # An answer that is done sooner is sent once, and not sentence by sentence.
 _PAUSE = 0.25
@@ -23,10 +25,10 @@ _PLACES, _LONG = 2, 0.3
 
 @dataclass
 class Job[T]:
+    asked: str
+    """The message, which is stored only with its answer."""
     step: Answer | str | None = None
     """The answer so far, or what is being waited for."""
-    unanswered: str = ""
-    """The message, which is stored only with its answer."""
     refusal: str | None = None
     done: Future[T] = field(init=False)
 
@@ -70,27 +72,37 @@ class Desk:
         return await asyncio.shield(asyncio.wrap_future(self._start(owner, work)))
 
     def turn[T](
-        self, owner: str, id: str, steps: Callable[[Kept], Steps], then: Callable[[Kept], T]
+        self,
+        owner: str,
+        id: str,
+        steps: Callable[[Kept], Steps],
+        then: Callable[[Kept], T],
+        asked: str = "",
     ) -> Job[T]:
-        """Every answer has been committed by the time that `then` is called."""
-        job: Job[Any] = Job()
+        """Every answer, or the refusal, has been committed by the time that `then` is called."""
+        job: Job[Any] = Job(shortened(asked).encode(errors="replace").decode())
 
         def work() -> T:
             with self.shelf.taken(owner, id) as kept:
                 self.running[owner, id] = job
-                self._wait_for_a_place(leaving := Event())
                 try:
-                    try:
-                        for step in steps(kept):
-                            job.step = step
-                            if isinstance(step, Answer):
-                                leaving.set()
-                    except RefusedError as error:
-                        job.refusal = str(error)
+                    self._go_through(job, steps, kept)
                     return then(kept)
                 finally:
-                    leaving.set()
                     del self.running[owner, id]
 
         job.done = self._start(owner, work)
         return job
+
+    def _go_through(self, job: Job[Any], steps: Callable[[Kept], Steps], kept: Kept) -> None:
+        self._wait_for_a_place(leaving := Event())
+        try:
+            for step in steps(kept):
+                job.step = step
+                if isinstance(step, Answer):
+                    leaving.set()
+        except InputError as error:
+            job.refusal = str(error)
+            kept.refuse(job.refusal, job.asked)
+        finally:
+            leaving.set()

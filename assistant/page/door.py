@@ -1,5 +1,6 @@
 """Who a request is from: a user who has logged in or, on this machine alone, a browser."""
 
+import asyncio
 import time
 from dataclasses import dataclass
 from hashlib import sha256
@@ -73,6 +74,7 @@ class LockedDoor:
         # Browsers send a cookie to every port of a host, so each server needs its own name.
         self._cookie = f"tellwhy-login-{_digest(str(folder))[:8]}"
         self._tries = MovingWindowRateLimiter(MemoryStorage())
+        self._checking = asyncio.Lock()
         with private_database(self._logins, _SCHEMA) as database:
             database.execute("DELETE FROM logins WHERE expires < ?", [time.time()])
 
@@ -92,15 +94,16 @@ class LockedDoor:
         fields = await request.form(max_files=0, max_fields=4, max_part_size=1024)
         name, password = str(fields.get("username", "")).strip(), str(fields.get("password", ""))
         address = request.client.host if request.client else ""
-        if not (
-            self._tries.hit(_TRIES_FROM_AN_ADDRESS, address)
-            and self._tries.hit(_TRIES_FOR_A_NAME, _digest(name))
-        ):
-            return self.form(request, "There were too many tries. Wait five minutes.", 429)
-        account = await run_in_threadpool(self._accounts.checked, name, password)
-        if account is None:
-            return self.form(request, "That name and password do not go together.", 401)
-        self._tries.clear(_TRIES_FOR_A_NAME, _digest(name))
+        tries = (_TRIES_FROM_AN_ADDRESS, address), (_TRIES_FOR_A_NAME, _digest(name))
+        # One at a time, so that guesses sent together are counted too.
+        async with self._checking:
+            if not all(self._tries.test(*kind) for kind in tries):
+                return self.form(request, "There were too many tries. Wait five minutes.", 429)
+            account = await run_in_threadpool(self._accounts.checked, name, password)
+            if account is None:
+                for kind in tries:
+                    self._tries.hit(*kind)
+                return self.form(request, "That name and password do not go together.", 401)
         response: Response = JSONResponse({"success": True})
         if "text/html" in request.headers.get("accept", ""):
             response = RedirectResponse(f"./?{request.url.query}".rstrip("?"), 303)

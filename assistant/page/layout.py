@@ -52,7 +52,8 @@ class Layout:
         with gr.Column(scale=1):
             self.chat = gr.Chatbot(
                 show_label=False,
-                height="60vh",
+                height="max(320px, 100vh - 320px)",
+                autoscroll=False,
                 placeholder=f"{talk.welcome}\n\n{_ALSO[self._model.domain]}",
                 buttons=[],
                 latex_delimiters=[],

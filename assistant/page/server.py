@@ -77,7 +77,7 @@ def _application(desk: Desk, uploads: Uploads, limits: Limits) -> ASGIApp:
         api.wire()
     blocks.max_threads, blocks.state_session_capacity = _MOST_EVENTS, _MOST_SESSIONS
     blocks.queue(status_update_rate=3600, api_open=False)
-    return gr.mount_gradio_app(
+    app: ASGIApp = gr.mount_gradio_app(
         _own_routes(api, uploads),
         blocks,
         "/",
@@ -91,8 +91,10 @@ def _application(desk: Desk, uploads: Uploads, limits: Limits) -> ASGIApp:
         theme=gr.themes.Default(
             primary_hue="sky", font=["system-ui", "sans-serif"], font_mono=["monospace"]
         ),
+        js=asset("dropping.js"),
         css=STYLE + asset("page.css"),
     )
+    return app
 
 
 def _sweeping(uploads: Uploads, stopped: Event) -> None:

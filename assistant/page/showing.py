@@ -41,6 +41,7 @@ class View:
     offers: str
     panel: str
     downloads: str
+    placeholder: str
 
     @classmethod
     def of(cls, kept: Kept) -> View:
@@ -49,13 +50,14 @@ class View:
         offers = standing.next_questions or talk.next_questions(kept.conversation.state)
         files = html.part("page", "downloads", kept.folder.name, list(kept.exports()))
         buttons = html.part("page", "offers", offers)
-        return cls(kept.model, messages(turns), buttons, kept.panel(), files if turns else "")
+        hint = "Type the name of the column to predict" if standing.offer else talk.placeholder
+        return cls(kept.model, messages(turns), buttons, kept.panel(), files if turns else "", hint)
 
     @classmethod
     def empty(cls, model: Opened) -> View:
         talk = model.assistant.talk
         offers = html.part("page", "offers", talk.next_questions(State()))
-        return cls(model, [], offers, talk.panel(State()), "")
+        return cls(model, [], offers, talk.panel(State()), "", talk.placeholder)
 
 
 def _pictures(model: Opened, captions: dict[str, str]) -> str:
