@@ -1,6 +1,6 @@
 """Facts about a whole netlist: its suspects, and faults in its wiring."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 
 from knowledgebase.facts import Fact, Sheet
@@ -176,7 +176,7 @@ def oddities(netlist: Netlist) -> list[Fact]:
 
 def sound(netlist: Netlist) -> Fact | None:
     circuit = netlist.circuit
-    absent = {
+    absent: dict[str, Sized] = {
         "combinational loops": circuit.loops,
         "undriven nets": circuit.undriven,
         "nets with several drivers": circuit.contested,

@@ -13,8 +13,7 @@ _UNSEEN = "Tested on host circuits that my voters had not been trained on"
 
 KIND = Fact(
     "meaning:record",
-    "My voters’ thresholds and weights were chosen on those same tests, so these figures are a "
-    "little kind.",
+    "The weights of my votes come from those same tests, so these figures are a little kind.",
 )
 ACCURACY_FLATTERS = Fact(
     "meaning:accuracy",

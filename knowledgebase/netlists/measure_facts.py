@@ -99,7 +99,9 @@ def measurements(gates: Sequence[Gate]) -> Sheet:
         values = [*(gate.values[column] for gate in gates), *usual]
         rows.append((measure.title, *map(measure.words, values)))
     header = ("measurement", *(gate.name for gate in gates), "normal gates", "Trojan gates")
-    return Sheet("Beside the medians of the training gates", header, tuple(rows))
+    caption = "Beside the medians of the training gates"
+    caption += "" if model.classic else " (with no condition, those of the condition are 0)"
+    return Sheet(caption, header, tuple(rows))
 
 
 def contrast(gate: Gate, label: str) -> Fact | None:

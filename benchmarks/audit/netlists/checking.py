@@ -23,8 +23,7 @@ _TEXTS = (
     "in a terminal.",
     "I can leave out a voter, weight the votes by another metric, or look up another number of "
     "neighbours. To try a change to the circuit, edit the file and open it again.",
-    "My voters’ thresholds and weights were chosen on those same tests, so these figures are a "
-    "little kind.",
+    "The weights of my votes come from those same tests, so these figures are a little kind.",
     "Accuracy flatters any Trojan detector, because calling every gate normal is nearly always "
     "right.",
 )

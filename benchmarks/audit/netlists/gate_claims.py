@@ -138,7 +138,8 @@ def untied(s: GateScene, name: str, normal: Figure | None, trojan: Figure) -> bo
 
 @claim(
     f"Gate <text> {{{'|'.join(_TIES)}}} a condition that needs <count> signals to have the right "
-    "values at once[; I estimate that it holds {about|at most} once in [{2^}]<text> random patterns]."
+    "values at once[; I estimate that it holds {about|at most} once in [{2^}]<text> random "
+    "patterns]."
 )
 def condition(
     s: GateScene, name: str, tie: str, terms: int, how: str, power: str, odds: str
