@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from assistant import Assistant
 from assistant.llm import DEFAULT_LLM
 from benchmarks.audit import conversations, faults, report
+from benchmarks.audit.claims import CLAIMS
 
 
 def main() -> int:
@@ -28,11 +29,8 @@ def main() -> int:
         folder = shutil.copytree(options.model, Path(scratch) / "model")
         assistant = Assistant.load(folder, llm=options.llm)
         turns = list(islice(conversations.turns(assistant, options.seed), options.answers))
-    print(assistant.llm.mode, *report.on_answers(turns), sep="\n", flush=True)
-    planted = list(faults.planted(turns, options.seed))
-    print(*report.on_faults(planted), sep="\n")
-    is_false = any(verdict.failed for turn in turns for verdict in turn.verdicts)
-    return int(is_false or not all(fault.verdict.failed for fault in planted))
+    print(assistant.llm.mode)
+    return report.printed(turns, CLAIMS, faults.planted(turns, options.seed))
 
 
 if __name__ == "__main__":

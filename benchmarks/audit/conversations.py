@@ -1,9 +1,10 @@
 """Seeded conversations about right, wrong, close and unfamiliar decisions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -25,10 +26,10 @@ _CLOSEST = 30
 @dataclass(frozen=True)
 class Turn:
     kind: str
-    """Of the newest picture."""
+    """Of the newest picture, or of the model."""
     is_hostile: bool
     answer: Answer
-    scene: Scene
+    scene: Any
     """As it stood before the answer was read."""
     verdicts: list[Verdict]
 
@@ -71,25 +72,25 @@ def _pictures(record: Record, random: Random) -> Iterator[tuple[str, Pixels]]:
             yield kind, held_out[random.choice(rows[kind])]
 
 
-class _Script:
-    """Deals questions from shuffled decks, so that a short run still asks them all."""
+def deck(random: Random, cards: Sequence[str]) -> Iterator[str]:
+    """Shuffled and dealt to the end, so that a short run still asks every question."""
+    while True:
+        yield from random.sample(cards, len(cards))
 
+
+class _Script:
     def __init__(self, random: Random) -> None:
         self._random = random
-        self._plain = self._deck(*(q for group in questions.BY_INTENT.values() for q in group))
-        self._hostile = self._deck(*questions.HOSTILE)
-        self._about_two = self._deck(*questions.ABOUT_TWO)
-
-    def _deck(self, *cards: str) -> Iterator[str]:
-        while True:
-            yield from self._random.sample(cards, len(cards))
+        self._plain = deck(random, [q for group in questions.BY_INTENT.values() for q in group])
+        self._hostile = deck(random, questions.HOSTILE)
+        self._about_two = deck(random, questions.ABOUT_TWO)
 
     def stage(self, pictures: int) -> Iterator[str]:
         decks = [self._plain]
         if pictures:
             decks = [self._plain] * 6 + [self._hostile] * 2 + [self._about_two] * (pictures > 1)
-        for deck in self._random.sample(decks, len(decks)):
-            yield next(deck)
+        for cards in self._random.sample(decks, len(decks)):
+            yield next(cards)
             if self._random.random() < 0.5:
                 yield from self._random.sample(questions.STYLES, self._random.choice([1, 1, 2]))
             if self._random.random() < 0.12:

@@ -5,16 +5,17 @@ recomputing finds them.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from random import Random
+from typing import Any
 
-from benchmarks.audit.checking import Status, Verdict, verdicts
+from benchmarks.audit.checking import HANDWRITING, Checker, Status, Verdict
 from benchmarks.audit.conversations import Turn
 from benchmarks.audit.grammar import PLURALS
 from benchmarks.audit.scene import Scene
 
-type Fault = Callable[[str, Scene], Iterator[str]]
+type Fault = Callable[[str, Any], Iterator[str]]
 """The false sentences that can be made from a true one."""
 
 # Not those that say what is being counted, such as the 95% of an interval.
@@ -43,7 +44,7 @@ _REVERSALS = (
 )
 
 
-def _put(sentence: str, span: tuple[int, int], text: str) -> str:
+def put(sentence: str, span: tuple[int, int], text: str) -> str:
     return sentence[: span[0]] + text + sentence[span[1] :]
 
 
@@ -51,18 +52,18 @@ def changed_number(sentence: str, scene: Scene) -> Iterator[str]:
     """Just past what rounding allows: by 2 in the last digit."""
     for match in _NUMBER.finditer(sentence):
         decimals = len(match[0].partition(".")[2])
-        yield _put(sentence, match.span(), f"{float(match[0]) + 2 / 10**decimals:.{decimals}f}")
+        yield put(sentence, match.span(), f"{float(match[0]) + 2 / 10**decimals:.{decimals}f}")
 
 
 def wrong_class(sentence: str, scene: Scene) -> Iterator[str]:
     record, digits = scene.record, [c for c in "0123456789" if c in scene.record.classes]
     if match := _THE_ANSWER.search(sentence):
         losers = [digit for digit in digits if not scene.ballot.backers(digit)]
-        yield from (_put(sentence, match.span(1), digit) for digit in losers[:1])
+        yield from (put(sentence, match.span(1), digit) for digit in losers[:1])
     if match := re.search(rf"^I (?:misread|got) .*?held-out ({'|'.join(PLURALS)})", sentence):
         own = record.errors(record.truth == str(PLURALS.index(match[1])))
         unlike = [digit for digit in digits if record.errors(record.truth == digit) != own]
-        yield from (_put(sentence, match.span(1), PLURALS[int(digit)]) for digit in unlike[:1])
+        yield from (put(sentence, match.span(1), PLURALS[int(digit)]) for digit in unlike[:1])
 
 
 def negation(sentence: str, scene: Scene) -> Iterator[str]:
@@ -73,12 +74,12 @@ def negation(sentence: str, scene: Scene) -> Iterator[str]:
 
 def share_called_accuracy(sentence: str, scene: Scene) -> Iterator[str]:
     if match := re.search(r"(?<=%) of the vote", sentence):
-        yield _put(sentence, match.span(), " accuracy")
+        yield put(sentence, match.span(), " accuracy")
     match = re.search(r"(?:is right at|is right is|an accuracy of) ([\d.]+)%", sentence)
     if match and scene.subjects:
         share = 100 * scene.ballot.share(scene.winner)
         if abs(share - float(match[1])) > 2:
-            yield _put(sentence, match.span(1), f"{share:.0f}")
+            yield put(sentence, match.span(1), f"{share:.0f}")
 
 
 def swapped_voter(sentence: str, scene: Scene) -> Iterator[str]:
@@ -89,7 +90,7 @@ def swapped_voter(sentence: str, scene: Scene) -> Iterator[str]:
         if match := re.search(place, sentence):
             choices = scene.ballot.choices
             dissenters = [v for v in choices if choices[v] != choices[voter] and v != "raw"]
-            yield from (_put(sentence, match.span(), other) for other in dissenters[:1])
+            yield from (put(sentence, match.span(), other) for other in dissenters[:1])
             return
 
 
@@ -109,7 +110,12 @@ class Planted:
     """On the faulty sentence, read in its place in the answer."""
 
 
-def planted(turns: Iterable[Turn], seed: int = 0) -> Iterator[Planted]:
+def planted(
+    turns: Iterable[Turn],
+    seed: int = 0,
+    faults: Mapping[str, Fault] = FAULTS,
+    checker: Checker = HANDWRITING,
+) -> Iterator[Planted]:
     """One fault of each kind in each true answer that has room for it."""
     random = Random(seed)
     for turn in turns:
@@ -117,8 +123,8 @@ def planted(turns: Iterable[Turn], seed: int = 0) -> Iterator[Planted]:
             continue
         texts, scene = [verdict.sentence for verdict in turn.verdicts], replace(turn.scene)
         # Reading the answer settles which picture it is about.
-        verdicts(turn.answer.text, scene)
-        for kind, fault in FAULTS.items():
+        checker.verdicts(turn.answer.text, scene)
+        for kind, fault in faults.items():
             options = [
                 (at, false)
                 for at, verdict in enumerate(turn.verdicts)
@@ -128,4 +134,4 @@ def planted(turns: Iterable[Turn], seed: int = 0) -> Iterator[Planted]:
             if options:
                 at, false = random.choice(options)
                 text = " ".join([*texts[:at], false, *texts[at + 1 :]])
-                yield Planted(kind, verdicts(text, replace(turn.scene))[at])
+                yield Planted(kind, checker.verdicts(text, replace(turn.scene))[at])

@@ -4,11 +4,14 @@ A pattern must match the whole sentence, so an added "not" is never passed over.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
 from benchmarks.audit.figures import Figure, Rate, Some
+
+type Slots = tuple[tuple[str, str, Callable[[str], Any]], ...]
+"""Further slots: the name of each, what it matches, and what reads the match."""
 
 PLURALS = (
     *("zeros", "ones", "twos", "threes", "fours"),
@@ -77,8 +80,8 @@ def _slots(voters: tuple[str, ...]) -> dict[str, tuple[str, Callable[[str], Any]
         "share": (f"{_PERCENT}|none", Figure),
         "figure": (r"\d+(?:\.\d+)?", Figure),
         "rate": (f"not known|(?:{_PERCENT})(?:{interval})?", _rate),
-        "class": (rf"(?:[Aa]n? |The digit )?(?:\d|{_LETTER})|“[^”]+”", _label),
-        "classes": (f"{'|'.join(PLURALS)}|{_LETTER}’s|“[^”]+” samples", _label),
+        "class": (rf"(?:[Aa]n? |The digit )?(?:\d|{_LETTER})|(?:The class )?“[^”]+”", _label),
+        "classes": (f"{'|'.join(PLURALS)}|{_LETTER}’s|“[^”]+” (?:samples|rows|gates)", _label),
         "has": (rf"(?:no|\d+) (?:{'|'.join(_FEATURES)})s?", _has),
         "voter": (voter, names.__getitem__),
         "voters": (rf"{voter}(?:{_AND}{voter})*(?:{_AND}\d+ others?)?", some),
@@ -88,14 +91,15 @@ def _slots(voters: tuple[str, ...]) -> dict[str, tuple[str, Callable[[str], Any]
 
 @cache
 def _compiled(
-    pattern: str, voters: tuple[str, ...], ending: str
+    pattern: str, voters: tuple[str, ...], slots: Slots, ending: str
 ) -> tuple[re.Pattern[str], list[Callable[[str], Any]]]:
+    known = _slots(voters) | {name: (regex, reader) for name, regex, reader in slots}
     source, readers = "", []
     for part in re.split(r"(<\w+>|\{.*?\}|[\[\]])", pattern):
         if part == "<and>":
             source += _AND
         elif part.startswith("<"):
-            regex, reader = _slots(voters)[part[1:-1]]
+            regex, reader = known[part[1:-1]]
             source += f"({regex})"
             readers.append(reader)
         elif part.startswith("{"):
@@ -111,17 +115,19 @@ def _values(match: re.Match[str], readers: list[Callable[[str], Any]]) -> list[A
     return [None if text is None else read(text) for read, text in pairs]
 
 
-def read(pattern: str, text: str, voters: tuple[str, ...] = ()) -> list[Any]:
+def read(pattern: str, text: str, voters: tuple[str, ...] = (), slots: Slots = ()) -> list[Any]:
     """The values of the slots and choices, in order; None for each that is left out."""
-    regex, readers = _compiled(pattern, voters, "")
+    regex, readers = _compiled(pattern, voters, slots, "")
     if not (match := regex.fullmatch(text)):
         raise UnreadableError(text)
     return _values(match, readers)
 
 
-def items(pattern: str, text: str, voters: tuple[str, ...] = ()) -> list[list[Any]]:
+def items(
+    pattern: str, text: str, voters: tuple[str, ...] = (), slots: Slots = ()
+) -> list[list[Any]]:
     """The values of each item of a list such as "a, b and c"."""
-    regex, readers = _compiled(pattern, voters, f"(?:$|{_AND}(?!$))")
+    regex, readers = _compiled(pattern, voters, slots, f"(?:$|{_AND}(?!$))")
     found, at = [], 0
     while at < len(text):
         if not (match := regex.match(text, at)) or match.end() == at:
@@ -131,5 +137,8 @@ def items(pattern: str, text: str, voters: tuple[str, ...] = ()) -> list[list[An
     return found
 
 
-def sentences(text: str) -> list[str]:
-    return re.split(r"(?<=[.?!]) +", text.strip())
+def sentences(text: str, names: Iterable[str] = ()) -> list[str]:
+    """A full stop inside one of the user's `names` ends no sentence."""
+    for name in names:
+        text = text.replace(name, name.replace(" ", "\0"))
+    return [part.replace("\0", " ") for part in re.split(r"(?<=[.?!]) +", text.strip())]

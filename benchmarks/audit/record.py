@@ -13,16 +13,20 @@ from xai_engine.arrays import Array
 from xai_engine.model import Model
 
 
-class Record:
-    def __init__(self, model: Model) -> None:
-        voters = model.voters
-        self.model, self.training = model, Training(model.training)
-        self.classes, self.metric = model.classes, voters.metric
-        self.explainability = {f.property.name: f.explainability for f in voters.flows}
-        self.voters = tuple(self.explainability)
-        labels = np.array(self.classes)
-        self.truth = labels[voters.held_out_truth]
-        votes = labels[voters.held_out_scores.argmax(2)]
+class HeldOut:
+    """`scores` are log-probabilities, as samples x voters x classes."""
+
+    def __init__(
+        self,
+        classes: list[str],
+        explainability: Mapping[str, float],
+        metric: str,
+        truth: Array,
+        scores: Array,
+    ) -> None:
+        self.classes, self.metric, self.truth, self._scores = classes, metric, truth, scores
+        self.explainability, self.voters = explainability, tuple(explainability)
+        votes = np.array(classes)[scores.argmax(2)]
         self.votes = dict(zip(self.voters, votes.T, strict=True))
         self._choices = [dict(zip(self.voters, row, strict=True)) for row in votes.tolist()]
         self._metrics = {(v, c): self._measured(v, c) for v in self.voters for c in self.classes}
@@ -72,6 +76,44 @@ class Record:
     def shares(self) -> Array:
         return np.array([ballot.share(ballot.winner) for ballot in self.ballots])
 
+    def _margins(self, scores: Array, answers: Array) -> Array:
+        trust = np.array(list(self.effectiveness(None, "E_PARS").values())) ** 4 + TINY
+        pooled = np.average(scores, axis=1, weights=trust)
+        won = answers[:, None] == np.array(self.classes)
+        return np.asarray(pooled[won] - np.where(won, -np.inf, pooled).max(1))
+
+    @cached_property
+    def _line(self) -> Array:
+        margins = self._margins(self._scores, self.answers)
+
+        def cost(line: Array) -> float:
+            odds = np.where(self.wrong, 1, -1) * (line[0] * margins + line[1])
+            dead_heats = [line[1], -line[1]]
+            return float(np.logaddexp(0, np.append(odds, dead_heats)).sum() + line[0] ** 2 / 4)
+
+        return np.asarray(minimize(cost, [1.0, 0.0], bounds=[(0, None), (None, None)]).x)
+
+    def chance_of(self, scores: Array, answers: Array) -> Array:
+        """The chance of being right that each answer is given, by Platt scaling."""
+        odds = self._line[0] * self._margins(scores, answers) + self._line[1]
+        return np.asarray(np.minimum(1 / (1 + np.exp(-odds)), 1 - 1 / (len(self.truth) + 2)))
+
+    @cached_property
+    def chances(self) -> Array:
+        return self.chance_of(self._scores, self.answers)
+
+
+class Record(HeldOut):
+    """Of a handwriting model."""
+
+    def __init__(self, model: Model) -> None:
+        voters = model.voters
+        self.model, self.training = model, Training(model.training)
+        explainability = {f.property.name: f.explainability for f in voters.flows}
+        truth = np.array(model.classes)[voters.held_out_truth]
+        scores = voters.held_out_scores
+        super().__init__(model.classes, explainability, voters.metric, truth, scores)
+
     @cached_property
     def precedents_disagree(self) -> Array:
         distances = self.training.distances(self.model.held_out.values)
@@ -87,19 +129,3 @@ class Record:
             feature: np.array([s[feature] != self.training.usual(c, feature)[0] for s, c in pairs])
             for feature in ("loops", "ends")
         }
-
-    @cached_property
-    def chances(self) -> Array:
-        """The chance of being right that each held-out answer is given, by Platt scaling."""
-        trust = np.array(list(self.effectiveness(None, "E_PARS").values())) ** 4 + TINY
-        pooled = np.average(self.model.voters.held_out_scores, axis=1, weights=trust)
-        won = self.answers[:, None] == np.array(self.classes)
-        margins = pooled[won] - np.where(won, -np.inf, pooled).max(1)
-
-        def cost(line: Array) -> float:
-            odds = np.where(self.wrong, 1, -1) * (line[0] * margins + line[1])
-            dead_heats = [line[1], -line[1]]
-            return float(np.logaddexp(0, np.append(odds, dead_heats)).sum() + line[0] ** 2 / 4)
-
-        slope, offset = minimize(cost, [1.0, 0.0], bounds=[(0, None), (None, None)]).x
-        return np.minimum(1 / (1 + np.exp(-slope * margins - offset)), 1 - 1 / (len(won) + 2))

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
+from benchmarks.audit import grammar
 from benchmarks.audit.arithmetic import Ballot
 from benchmarks.audit.record import Record
 from xai_engine.arrays import Array, Pixels
@@ -75,6 +76,12 @@ class Scene:
         if self.change is None:
             raise LookupError("no change was described")
         return self.change
+
+    def sentences(self, text: str) -> list[str]:
+        return grammar.sentences(text)
+
+    def read(self, pattern: str, text: str) -> list[Any]:
+        return grammar.read(pattern, text, self.record.voters)
 
     def next_turn(
         self, subjects: Sequence[Subject], message: str, shown: Sequence[Pixels]

@@ -13,7 +13,7 @@ from xai_engine.arrays import Array
 
 _CONDITION = (
     "[the winner gets less than <count>% of the vote]"
-    "[the closest training samples {favour} another class]"
+    "[the closest training [samples][rows] {favour} another class]"
     "[a character has an unusual number of {loops|stroke ends} for its class]"
 )
 # Two fits of one curve agree only this closely.
@@ -89,7 +89,7 @@ def conditions(s: Scene, label: str | None, condition: str, *counts: int | None)
 )
 def commonest(s: Scene, opening: str, listing: str) -> bool:
     found = s.record.mix_ups
-    named = [((a, b), n) for a, b, n in items("<class> read as <class> (<times>)", listing)]
+    named = [((a, b), n) for a, b, n in items("<class> [read][classed] as <class> (<times>)", listing)]
     rest = [n for pair, n in found.items() if pair not in dict(named)]
     return (
         all(found[pair] == n for pair, n in named)
@@ -112,7 +112,7 @@ def recalls(s: Scene, weakest: int | None, listing: str) -> bool:
     named, rates = items("<count> of <count> <classes>", listing), _error_rates(s)
     labels = sorted((label for *_, label in named), key=lambda label: -rates[label])
     return (
-        len(labels) == (weakest or len(s.record.classes))
+        len(labels) == (weakest or len(rates))
         and leads(labels, rates)
         and all((n, total) == s.record.hits(_of_class(s, label)) for n, total, label in named)
     )
