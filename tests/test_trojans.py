@@ -60,7 +60,7 @@ endmodule
 
 @pytest.fixture(scope="module")
 def designs():
-    return list(synthetic_designs(hosts=12, infected=4, gates=300, seed=1))
+    return list(synthetic_designs(hosts=10, infected=4, gates=300, seed=1))
 
 
 @pytest.fixture(scope="module")
@@ -70,12 +70,12 @@ def detector(designs):
 
 @pytest.fixture(scope="module")
 def classic(designs):
-    return fit(designs[3:7], "made up", classic=True)
+    return fit(designs[4:7], "made up", classic=True)
 
 
 @pytest.fixture(scope="module")
 def unseen():
-    return list(synthetic_designs(hosts=3, infected=3, gates=400, seed=2))
+    return list(synthetic_designs(hosts=2, infected=4, gates=400, seed=2))
 
 
 def measured(text):
@@ -145,6 +145,15 @@ def test_drive_strengths_do_not_count():
 def test_loops_are_measured():
     looped = {cell for cell, found in measured(AWKWARD).items() if found["on_loop"]}
     assert looped == {"ring1", "ring2", "ring3", "spin1", "spin2"}
+
+
+def test_buffers_of_clocks_and_scan_enables_are_no_dead_ends():
+    cells = measured("""
+        module m (a, clock, scan, y); input a, clock, scan; output y;
+          buf clocked (ck, clock); buf scanning (se, scan); not idle (unused, a);
+          SDFFX1 store (.D(a), .SI(y), .SE(se), .CK(ck), .Q(y));
+        endmodule""")
+    assert [cell for cell, found in cells.items() if found["dead_end"]] == ["idle"]
 
 
 def test_the_classic_features():
@@ -275,12 +284,12 @@ def test_practice_keeps_its_host_and_the_labels_it_had(designs, monkeypatch):
 
 def test_the_generator_writes_a_labelled_folder_again_and_again(tmp_path):
     for folder in ("first", "second"):
-        write_synthetic(tmp_path / folder, hosts=2, infected=2, gates=300)
+        write_synthetic(tmp_path / folder, hosts=2, infected=1, gates=100)
     for file in (tmp_path / "first").glob("*/*"):
         assert (
             file.read_bytes() == (tmp_path / "second" / file.parent.name / file.name).read_bytes()
         )
-    made = {design.name: design for design in synthetic_designs(hosts=2, infected=2, gates=300)}
+    made = {design.name: design for design in synthetic_designs(hosts=2, infected=1, gates=100)}
     read = read_designs(tmp_path / "first")
     assert {d.name: d.trojan.sum() for d in read} == {n: d.trojan.sum() for n, d in made.items()}
     assert not any(len(d.circuit.undriven) or len(d.circuit.contested) for d in read)

@@ -1,7 +1,7 @@
 """A circuit as a graph of library-independent steps, which is all that the measurements see.
 
-Names, drive strengths, scan pins and the clock and reset networks are left behind here. Nodes are
-numbered in file order, so nothing may break a tie or a loop by a node's number.
+Names, drive strengths, the scan chain and the clock and reset networks are left behind here.
+Nodes are numbered in file order, so nothing may break a tie or a loop by a node's number.
 """
 
 from dataclasses import dataclass, field, replace
@@ -19,13 +19,14 @@ from xai_engine.netlists.logic import Role, Storage
 from xai_engine.netlists.walks import inputs_first
 
 OPERAND, TIMING, CONTROL = range(3)
-"""What an edge is for: an operand or data; a clock or enable; a set or reset."""
+"""What an edge is for: an operand or data; a clock or enable; a set, reset or scan enable."""
 _USES = {
     Role.DATA: OPERAND,
     Role.ENABLE: TIMING,
     Role.CLOCK: TIMING,
     Role.SET: CONTROL,
     Role.RESET: CONTROL,
+    Role.SCAN_ENABLE: CONTROL,
 }
 
 
@@ -41,7 +42,7 @@ class Graph:
     inverted: Mask
     uses: Array
     outputs: Mask
-    """Nodes that drive a primary output."""
+    """Nodes that drive a primary output, or clock and control pins whose edges were dropped."""
     scan_read: Mask
     """Nodes that drive a scan input."""
     scan_loaded: Mask
@@ -240,7 +241,7 @@ def marked(nodes: Array, size: int) -> Mask:
 
 
 def _without_idle_edges(graph: Graph) -> Graph:
-    """Drops pins that are tied off or doubled, and clocks and resets that come from an input."""
+    """Drops pins that are tied off or doubled, and clocks and controls that come from an input."""
     sources, targets = graph.sources, graph.targets
     into_and = graph.kinds[targets] == Kind.AND
     constant = (graph.kinds == Kind.AND) & (graph.fan_in == 0)

@@ -82,15 +82,15 @@ def _sample(
     values: Array, labels: Mask, folds: Array, labelled: Mask, seed: int
 ) -> tuple[Array, Array]:
     """Rows to learn from, and their weights: no copies, and only some of the plainest gates."""
-    rows, _ = distinct_rows(np.column_stack([values, labels, folds]).astype(np.float32))
+    rows, alike = distinct_rows(np.column_stack([values, labels, folds]).astype(np.float32))
     terms = values[rows, column_names(classic=False).index("terms")]
     interest = np.where(terms >= _WIDE, 16, np.where(terms >= 4, 3, 1))
     kept = np.minimum(1, interest * _NORMAL_GATES / max(interest[~labels[rows]].sum(), 1))
     kept[labels[rows]] = 1
     drawn = np.random.default_rng(seed).random(len(rows)) < kept
-    weights = np.where(labelled[rows], 1, _PRACTICE_WEIGHT) * np.where(
-        labels[rows], _TROJAN_WEIGHT, 1
-    )
+    weights = np.where(labelled[rows], 1, _PRACTICE_WEIGHT)
+    # The many like stages of one Trojan, such as a ring's inverters, count for more than one gate.
+    weights *= np.where(labels[rows], _TROJAN_WEIGHT * np.sqrt(np.bincount(alike)), 1)
     return rows[drawn], (weights / kept)[drawn]
 
 

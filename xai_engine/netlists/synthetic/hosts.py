@@ -190,8 +190,8 @@ def host_circuit(name: str, gates: int, random: np.random.Generator) -> Circuit:
     """A circuit of a little over `gates` cells. Whatever nothing reads becomes an output."""
     host = _Host(name, random)
     blocks = _LOGIC + _CLOCKED * host.clocked
-    # Each host has a mix of its own, so that in some a wide comparator stands out.
-    mix = random.dirichlet(np.ones(len(blocks)))
+    # Each host has its own mix: in some a wide comparator stands out, and some are very regular.
+    mix = random.dirichlet(np.full(len(blocks), host.pick([0.1, 1, 1])))
     while len(host.cells) < gates:
         blocks[random.choice(len(blocks), p=mix)](host)
     circuit = host.circuit()
