@@ -15,8 +15,9 @@ from assistant.keeping.private import known_as
 from assistant.keeping.training import Training
 from assistant.loading import Assistant
 from xai_engine.cache import cache_folder
+from xai_engine.errors import InputError
 from xai_engine.evaluation import Evaluation, evaluate
-from xai_engine.storage import MANIFEST, is_model_folder
+from xai_engine.storage import MANIFEST
 
 NETLIST_DEMO, MOST_OPEN = "demo-netlists", 4
 
@@ -74,12 +75,17 @@ class Models:
             for key in [key for key in self._others if key.is_relative_to(folder)]:
                 del self._others[key]
 
+    def _has_netlist_demo(self) -> bool:
+        with suppress(InputError):
+            return bool(self.named(NETLIST_DEMO, self.netlist_demo))
+        return False
+
     def building_netlist_demo(self) -> Iterator[str]:
-        """Gives lines of progress until it is there."""
+        """Gives lines of progress until it is there. One that is damaged is built again."""
         folder = self.netlist_demo
-        while not is_model_folder(folder):
+        while not self._has_netlist_demo():
             with suppress(Timeout), FileLock(folder.with_suffix(".lock"), 1):
-                if not is_model_folder(folder):
+                if not self._has_netlist_demo():
                     yield from Training([NETLIST_DEMO, f"--out={folder.name}"], folder.parent)
                 return
             yield "it is being built for someone else"

@@ -35,8 +35,10 @@ _FROM_THE_ADDRESS = """() => {
 # A long answer is read from its start.
 _TO_THE_QUESTION = """() => setTimeout(() => {
     const box = document.querySelector('#chat .bubble-wrap');
-    const asked = [...document.querySelectorAll('#chat .user-row')].at(-1);
-    if (asked) box.scrollTop += asked.getBoundingClientRect().top - box.getBoundingClientRect().top;
+    const [before, last] = [...box.querySelectorAll('.user-row, .bot-row')].slice(-2);
+    const start = before?.matches('.user-row') ? before : last ?? before;
+    const top = (element) => element.getBoundingClientRect().top;
+    if (start) box.scrollTop += top(start) - top(box) - 8;
 }, 50)"""
 _TO_THE_ADDRESS = """(id) => {
     const address = new URL(location);
@@ -113,8 +115,10 @@ class Controls:
     async def _following(self, request: gr.Request, id: str, job: Job[Any]) -> Updates:
         async for _ in job.steps():
             if not self._shows(request, id):
-                return
+                break
             yield self._so_far(owner_of(request), id, job)
+        if not self._shows(request, id):
+            yield gr.skip()  # Gradio sends the last changes once more at the end
 
     async def _turn(
         self, request: gr.Request, id: str, steps: Callable[[Kept], Steps], asked: str = ""

@@ -77,6 +77,7 @@ def _application(desk: Desk, uploads: Uploads, limits: Limits) -> ASGIApp:
         api.wire()
     blocks.max_threads, blocks.state_session_capacity = _MOST_EVENTS, _MOST_SESSIONS
     blocks.queue(status_update_rate=3600, api_open=False)
+    blocks._queue.sleep_when_free = 0.005  # it looks for work 1,000 times a second otherwise
     app: ASGIApp = gr.mount_gradio_app(
         _own_routes(api, uploads),
         blocks,
