@@ -35,7 +35,7 @@ def peaks(arguments: list[object], folder: Path) -> dict[str, int]:
                 found[name] = max(found[name], int(size) // 1024)
             time.sleep(0.005)
     if process.returncode:
-        raise SystemExit(f"{arguments} failed")
+        raise SystemExit(f"{arguments[:4]} failed")
     return found
 
 
@@ -57,10 +57,9 @@ def handwriting(folder: Path) -> Iterator[Run]:
         yield "train, IDX", count, ["train", idx(count), "--out", count, *quick, 2000 / count]
     for count in (5000, 50_000):
         yield "evaluate, IDX", count, ["evaluate", 1000, idx(count)]
-    for row, pixels in enumerate(digits.values):
-        Image.fromarray(pixels).save(folder / f"{row}.png")
-    for count in (500, 5000):
-        yield "explain", count, ["explain", 1000, *(f"{n}.png" for n in range(count)), "--json"]
+    Image.fromarray(digits.values[digits.labels == "1"][3]).save(folder / "one.png")
+    for count in (1000, 10_000):
+        yield "explain, files", count, ["explain", 1000, *["one.png"] * count, "--json"]
 
 
 def tables(folder: Path) -> Iterator[Run]:
@@ -83,7 +82,7 @@ def tables(folder: Path) -> Iterator[Run]:
 def netlists(folder: Path) -> Iterator[Run]:
     for hosts in (3, 15):
         write_synthetic(data := folder / f"hosts-{hosts}", hosts, 3, 1200)
-        count = len(designs := sorted(data.glob("*/netlist.v")))
+        count = len(designs := sorted(data.glob("*/netlist.v*")))
         yield "train, designs", count, ["train", data, "--out", hosts]
         yield "evaluate, designs", count, ["evaluate", 3, data]
         yield "explain, designs", count, ["explain", 3, *designs]
