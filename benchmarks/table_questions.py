@@ -1,4 +1,4 @@
-"""The share of people's questions about a table that are read exactly, each in a new conversation."""
+"""The share of questions about a table that are read exactly, each in a new conversation."""
 
 import json
 import time
@@ -74,7 +74,8 @@ def main() -> None:
         right = len(scored) - wrong[field]
         print(f"{field}: {right} of {len(scored)} ({right / len(scored):.1%})")
     print(
-        f"{median(seconds) * 1000:.0f} ms of processor time at the median, {max(seconds) * 1000:.0f} at most"
+        f"{median(seconds) * 1000:.0f} ms of processor time at the median,"
+        f" {max(seconds) * 1000:.0f} at most"
     )
 
 

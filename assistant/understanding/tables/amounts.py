@@ -7,6 +7,7 @@ from assistant.understanding.tables.english import (
     BE,
     DOWN,
     GREATER,
+    HAVE,
     LESSER,
     UNITS,
     UP,
@@ -29,21 +30,30 @@ def _inclusive(comparatives: str, words: str) -> str:
 
 
 _BEFORE = {
-    ">=": rf"{_inclusive(_MORE, _ABOVE)}|at (?:the )?least|atleast|(?:a )?minimum of|since|>=|upwards of|starting (?:at|from)",
+    ">=": (
+        rf"{_inclusive(_MORE, _ABOVE)}|at (?:the )?least|atleast|(?:a )?minimum of|since|>="
+        r"|upwards of|starting (?:at|from)"
+    ),
     "<=": rf"{_inclusive(_LESS, _BELOW)}|at (?:the )?most|(?:a )?maximum of|up to|until|within|<=",
     ">": rf"(?:{_MORE}){_THAN}|{_ABOVE}|greater|older",
     "<": rf"(?:{_LESS}){_THAN}|{_BELOW}|less|younger",
     "!=": r"!=|other than|different (?:from|to|than)",
-    "==": rf"{_EQUAL}|exactly|precisely|=|:",
+    "==": rf"{_EQUAL}|exactly|precisely|(?:the )?same as|=|:",
 }
 _ENDS = r"(?! than| then| N| \$| the| age| likely| often)"
 _AFTER = {
-    ">=": rf"\+(?! N)|plus(?! N)|(?:or|and) (?:{_MORE}|over|above|up|upwards?|beyond|after){_ENDS}|onwards?|at least(?! N)",
+    ">=": (
+        rf"\+(?! N)|plus(?! N)|(?:or|and) (?:{_MORE}|over|above|up|upwards?|beyond"
+        rf"|after){_ENDS}|onwards?|at least(?! N)"
+    ),
     "<=": rf"(?:or|and) (?:{_LESS}|under|below|down|before){_ENDS}|at most(?! N)",
 }
 _ROUGHLY = r"(?:(?:about|around|roughly|approximately|just|only|say|a further|an?|the) )*"
 _UNCHANGED = r"likely|often|important|prone|accurate|at risk|than N|of an?"
-_SETS = r"set|sets|chang\w+|ma[dk]e|go|goes|went|br(?:ing|ought)|mov\w+|switch\w*|adjust\w*|put|updat\w+"
+_SETS = (
+    r"set|sets|chang\w+|ma[dk]e|go|goes|went|br(?:ing|ought)|mov\w+|switch\w*|adjust\w*|put"
+    r"|updat\w+"
+)
 _FACTORS = {"doubl": 2.0, "twice": 2.0, "tripl": 3.0, "quadrupl": 4.0, "halv": 0.5, "half": 0.5}
 _DECADES = ("twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties")
 _LINKS = {"the", "a", "an", "of", "value", "level", "their", "her", "his", "its", "in", "total"}
@@ -96,6 +106,12 @@ def _in_words(message: Message, at: int) -> Amount | None:
     word = message[at]
     if word in _DECADES:
         return _decade(at, at + 1, 20 + 10 * _DECADES.index(word))
+    if word in {"positive", "negative"}:
+        test = ">" if word == "positive" else "<", Token("N", word, 0)
+        return Amount(at, at, at + 1, [test], bare=True)
+    if word in {"additional", "extra", "another"} and message.before(at, "had(?: an)?"):
+        one = Amount(at, at, at + 1, [("add", Token("N", word, 1))], bare=True)
+        return None if message.after(at + 1, r"(?:\$ )?N") else one
     factor = next((f for root, f in _FACTORS.items() if word.startswith(root)), None)
     if factor is None or message.after(at + 1, r"check\w*|as likely|of (?:them|the (?:time|rows))"):
         return None
@@ -117,9 +133,11 @@ class _Reading:
             return _decade(found.at, found.end + 1, self._token.number)
         if not (self._range() or self._new_value() or self._comparison() or self._step()):
             found.tests = [("==", self._token)]
-            found.bare = not message.before(
-                found.start, rf"(?:{BE}|of|at|in|on|to)(?: about| around)?"
+            linked = message.before(
+                found.start, rf"(?:{BE}|{HAVE}|with|of|at|in|on|to)(?: about| around| an?)?"
             )
+            counts = message[found.end].endswith("s") and self._hits[found.end]
+            found.bare = not (linked or counts or found.unit)
         return found
 
     def _take_unit(self) -> None:
@@ -255,7 +273,11 @@ class _Reading:
             return True
         if by and self._token.word == "N":
             found.verb, found.start = self._verb(), found.start - by
-        elif before is not None:
+        elif before is not None and not (
+            after is not None
+            and message[after] in GREATER | LESSER
+            and message[before] in {"up", "down"}
+        ):
             found.verb = before
         elif after is not None:
             found.verb, found.end = after, after + 1
@@ -270,4 +292,6 @@ class _Reading:
     def _is_a_verb(self, at: int) -> bool:
         word = self._message[at]
         is_verb = word in UP or word in DOWN or (word == "+" and at == self._found.start - 1)
+        if word in {"up", "down", "off", "away"} and at < self._found.start - 1:
+            return False
         return is_verb and at not in self._used and not (self._hits[at] and word.endswith("s"))

@@ -10,12 +10,24 @@ from assistant.understanding.tables.naming import Of
 
 _NO, _YES = {"0", "-1", "no", "n", "false", "f", "0.0"}, {"1", "yes", "y", "true", "t", "1.0"}
 _PREDICTS = r"(?:predict|classif|label|flag|mark|rate|call|judg|deem|consider)\w*"
-_SPELLED = rf"(?:class|label|outcome|{_PREDICTS}(?: as| to be| it| them)?|why not|(?:as|say|said|it|not|into|be|is|get|for) an?|instead of|rather than|confus\w+|mistaken for|and not)(?: =| of| is| :)?"
-_SAID_OF = rf"(?:(?<!how )(?:{BE}|as|an?|not|{_PREDICTS}|to|into|becomes?|than|of|many|from|why|and|or|with))"
-_DENIED = rf"(?:not|no|never|non|without|unlikely|instead of|rather than|avoid\w*|free of)(?: (?:{BE}|{HAVE}|to|an?|the|as|get|class|likely|it|she|he|they|you|diagnosed|with|{_PREDICTS})){{0,5}}"
+_SPELLED = (
+    rf"(?:class|label|outcome|{_PREDICTS}(?: as| to be| it| them)?|why not|should be|it is"
+    r"|(?:recall|precision) (?:for|of|on)|say|said|answer|(?:as|say|said|it|not|into|be|is"
+    r"|get|for) an?|instead of|rather than|confus\w+|mistaken for|and not)(?: =| of| is| :)?"
+)
+_SAID_OF = (
+    rf"(?:(?<!how )(?:{BE}|as|an?|not|{_PREDICTS}|to|into|becomes?|than|of|many|from|why|and"
+    r"|or|with))"
+)
+_DENIED = (
+    r"(?:not|no|never|non|without|unlikely|instead of|rather than|avoid\w*"
+    rf"|free of)(?: (?:{BE}|{HAVE}|to|an?|the|as|get|class|likely|it|she|he|they|you"
+    rf"|diagnosed|with|{_PREDICTS})){{0,5}}"
+)
 _BY_THE_MODEL = (
     rf"(?:{SOMEBODY}|who|that|which|of)(?: (?:who|that|which))?(?: {BE}| you| the model| it)?"
-    rf" (?:predicted|classified|flagged|predicts|classifies|flags|(?<=you )(?:predict|classify|flag))(?: as| to| will| would)?(?: be| have)?(?: not)?(?: an?| class)?"
+    r" (?:predicted|classified|flagged|predicts|classifies|flags|(?<=you )(?:predict"
+    r"|classify|flag))(?: as| to| will| would)?(?: be| have)?(?: not)?(?: an?| class)?"
 )
 
 
@@ -57,7 +69,9 @@ def numbered_classes(message: Message, classes: Sequence[str]) -> Iterator[Named
             and message.before(at, r"N (?:and|or|with|for|as|vs)(?: an?)?") == at - last
         )
         counts = message.after(at + 1, r"years?|months?|%|\+|points?|or more|more|times")
-        if label and (message.before(at, _SPELLED) or paired) and not counts:
+        subject = at - 1 - message.before(at, rf"{BE}(?: not| actually| really)?")
+        of_a_row = subject >= 0 and message.roles[subject] is Role.ROW
+        if label and (message.before(at, _SPELLED) or paired or of_a_row) and not counts:
             last = at
             yield _named(message, label, range(at, at + 1))
 
@@ -65,7 +79,11 @@ def numbered_classes(message: Message, classes: Sequence[str]) -> Iterator[Named
 def class_of(message: Message, mention: Mention, classes: Sequence[str]) -> Named | None:
     name, word = mention.name, message[mention.start]
     if mention.plain:
-        said = message.before(mention.start, _SAID_OF) or message[mention.end] in PEOPLE
+        said = (
+            message.before(mention.start, _SAID_OF)
+            or message[mention.end] in PEOPLE
+            or message.roles[mention.start - 1] in {Role.ROW, Role.FILTER}
+        )
         of_the_model = message.has(
             r"how|(?:you|model) (?:\S+ )?(?:\S+ )?", max(mention.start - 1, 0), mention.start
         ) or message.after(mention.end, r"at|job|enough|model|predictions?|rates?")

@@ -1,6 +1,6 @@
 """What a message says about one column, before it is known to be a filter, an edit or a new row."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from assistant.understanding.tables.english import BE, HAVE
 from assistant.understanding.tables.message import Message
@@ -8,12 +8,20 @@ from xai_engine.tables.columns import Value
 
 type Test = tuple[str, Value]
 
+IS = rf"(?:(?:{BE}|=|:|equals?|equal to|set to|to|of|value|status|flag|column) )*"
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _DENIAL = (
-    r"(?<!why )(?<!or )(?:not|no|without|never|non|lack(?:s|ing)?|except(?: for)?|excluding|neither|nor"
-    r"|other than|apart from|zero)"
+    r"(?<!why )(?<!or )(?:not|no|without|never|non|lack(?:s|ing)?|except(?: for)?"
+    r"|excluding|neither|nor"
+    r"|other than|apart from|zero|no longer|stop(?:s|ped)?|quits?|g[ai]ves? up|lost|sold)"
     rf"(?: (?:{BE}|{HAVE}|an?|any|the|their|her|his|own|got|currently|yet|ever|even|in|from|for"
     r"|on|at|live|living|hold|use|possess))*"
+)
+
+
+_DENIED_VERB = (
+    rf"(?:who|that|they|he|she)(?: do| does| did| {BE}| {HAVE})? (?:not|never) [a-z]+"
+    r"(?: for| in| from| at| on)?(?: an?| any| the| their)?"
 )
 
 
@@ -28,7 +36,7 @@ class Condition:
     edits: bool = False
     named: bool = True
     """Whether the column was named, and not only implied by its value."""
-    setting: Test | None = field(default=None)
+    setting: Test | None = None
     """What it would be as an edit, if its one test does not say."""
 
     @property
@@ -47,11 +55,13 @@ class Condition:
         return (value,) if lone and op == "==" else None
 
 
-def denial_before(message: Message, at: int) -> range:
+def denial_before(message: Message, at: int, past_a_verb: bool = False) -> range:
     """The words that deny what starts at `at`, as in "who do not have a"."""
     length = (
         message.before(at, _DENIAL) or message.before(at, r"or (?:not|no|without)(?: an?)?") - 1
     )
+    if past_a_verb and length < 1 and (verb := message.before(at, _DENIED_VERB)):
+        length = verb - 1 - (message[at - verb + 1] not in {"not", "never"})
     words = range(at - max(length, 0), at)
     denies = message.is_free(words.start) and not message.before(words.start, "whether or")
     return words if denies else range(at, at)

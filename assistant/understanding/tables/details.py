@@ -14,16 +14,42 @@ _OF_X = r"(?: \w+){0,3} x\b"
 _ASPECTS = {
     Intent.DATA: {
         "median": r"\bmedian",
-        "mean": rf"\b(?:average|avg|mean(?!\W*$))\b|(?:typical|usual){_OF_X}|\bx\b.*(?:typically|usually)",
-        "spread": r"spread|\brange\b|deviation|varian|\bvar(?:y|ies)|distribut\w+ of x|\bx\b.*distribut|histogram|quartile|m(?:in|ax)\w* and (?:the )?m(?:in|ax)|values (?:of|does|can) x",
+        "mean": (
+            rf"\b(?:average|avg|mean(?!\W*$))\b|(?:typical|usual){_OF_X}|\bx\b.*(?:typically"
+            r"|usually)"
+        ),
+        "spread": (
+            r"spread|\brange\b|deviation|varian|\bvar(?:y|ies)|distribut\w+ of x"
+            r"|\bx\b.*distribut|histogram|quartile|m(?:in|ax)\w* and (?:the )?m(?:in|ax)"
+            r"|values (?:of|does|can) x"
+        ),
         "max": r"\b(?:max|maximum|highest|largest|biggest|greatest|oldest|longest)\b(?! class)",
         "min": r"\b(?:min|minimum|lowest|smallest|youngest|shortest)\b(?! class)",
-        "columns": r"(?:what|which|many|list|name|the)(?: \w+){0,2} (?:columns|features|variables|fields|attributes|inputs)",
-        "balance": r"balanc|skew|(?:per|each|every) class|class distribution|(?:common|rare)\w* class",
-        "labels": r"\blabel|ground truth|(?:true|actual|real) (?:class|outcome|value|result)|(?:what|which) (?:are the )?classes",
-        "count": r"how many|\bcount|number of|amount of|how (?:big|large|much|common)|percent|\bshare\b|proportion|fraction|size of|(?:are|is) there any",
-        "source": r"\bsource|c[oa]mes? from|\borigin|who (?:collected|made|gathered)|where .*from|(?:what|which) data(?:set)? (?:did|was|were)",
-        "show": r"(?:show|display|see|list|view|print|look|pull up|give|which|who|what).*(?:row 7|group g|rows|records|them|these|those)|(?:row 7|group g).*(?:show|display|see)|^row 7\W*$",
+        "columns": (
+            r"(?:what|which|many|list|name|the)(?: \w+){0,2} (?:columns|features|variables"
+            r"|fields|attributes|inputs)"
+        ),
+        "balance": (
+            r"balanc|skew|(?:per|each|every) class|class distribution|(?:common"
+            r"|rare)\w* class"
+        ),
+        "labels": (
+            r"\blabel|ground truth|(?:true|actual|real) (?:class|outcome|value|result)"
+            r"|(?:what|which) (?:are the )?classes"
+        ),
+        "count": (
+            r"how many|\bcount|number of|amount of|how (?:big|large|much|common)|percent"
+            r"|\bshare\b|proportion|fraction|size of|(?:are|is) there any"
+        ),
+        "source": (
+            r"\bsource|c[oa]mes? from|\borigin|who (?:collected|made|gathered)|where .*from"
+            r"|(?:what|which) data(?:set)? (?:did|was|were)"
+        ),
+        "show": (
+            r"(?:show|display|see|list|view|print|look|pull up|give|which|who"
+            r"|what).*(?:row 7|group g|rows|records|them|these|those)|(?:row 7"
+            r"|group g).*(?:show|display|see)|^row 7\W*$"
+        ),
     },
     Intent.PREDICT: {
         "export": r"export|download|\bcsv\b|spreadsheet|\bsave\b|(?:as|to|in) (?:a file|excel)"
@@ -31,13 +57,19 @@ _ASPECTS = {
     Intent.IMPORTANCE: {
         "weakest": _SHARED[Intent.IMPORTANCE]["weakest"] + r"|not matter",
         "properties": r"\b(?:propert(?:y|ies)|voters?|votes?|flows?|groups? of columns)\b",
-        "interactions": r"interact|interplay|(?:work|act|go)s? together|combin|cooperat|jointly|each other|one another",
+        "interactions": (
+            r"interact|interplay|(?:work|act|go)s? together|combin|cooperat|jointly"
+            r"|each other|one another"
+        ),
     },
     Intent.MISTAKES: {
         "answered": _SHARED[Intent.MISTAKES]["answered"],
         "pairs": _SHARED[Intent.MISTAKES]["pairs"],
         "hardest": r"(?:which|what) class\b|(?:worst|hardest|weakest|toughest|trickiest) class",
-        "examples": r"example|instances|\b(?:show|list|see|display)\b|which (?:rows|ones|cases|records)|a few",
+        "examples": (
+            r"example|instances|\b(?:show|list|see|display)\b|which (?:rows|ones|cases"
+            r"|records)|a few"
+        ),
     },
     Intent.PERFORMANCE: {"precision": r"precision|\brecall\b|\bf 7\b|sensitivity|specificity"}
     | _SHARED[Intent.PERFORMANCE],
@@ -46,7 +78,10 @@ _ASPECTS = {
 }
 _TALK = {Intent.ABOUT, Intent.CHITCHAT, Intent.UNSUPPORTED}
 _ABOUT_A_RIVAL = {Intent.WHY_NOT, Intent.HOW_TO_CHANGE, Intent.DISPUTE}
-_LEAVES_OUT = r"without|remov|drop|ignor|exclud|le(?:ave|ft) out|disabl|\bnot (?:use|count|know)|took (?:out|away)"
+_LEAVES_OUT = (
+    r"without|remov|drop|ignor|exclud|le(?:ave|ft) out|disabl|\bnot (?:use|count|know)"
+    r"|took (?:out|away)"
+)
 
 
 def query_for(

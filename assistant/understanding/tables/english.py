@@ -56,10 +56,17 @@ FUNCTION = frozenset(_WORDS["function"].split())
 GREATER, LESSER = (frozenset(_WORDS[name].split()) for name in ("greater", "lesser"))
 VAGUE, ASKING, UP, DOWN = (Words(_WORDS[name]) for name in ("vague", "asking", "up", "down"))
 PEOPLE, ROWS = Nouns(_WORDS["people"]), Nouns(_WORDS["rows"])
+KEYWORDS = sorted(
+    {*" ".join([*_SOURCE["alike"], *map(" ".join, _SOURCE["opposites"]), *_WORDS.values()]).split()}
+)
 MEASURES = {measure: Words(words) for measure, words in _SOURCE["measures"].items()}
 SOMEBODY = rf"(?:{PEOPLE.pattern}|{ROWS.pattern}|those|these|ones)"
 BE = r"(?:is|are|was|were|be|been|being)"
 HAVE = r"(?:has|have|had|having)"
+STATISTIC = (
+    r"(?:average|mean|median|typical|highest|lowest|maximum|minimum|max|min|how"
+    r"|(?:range|spread|distribution|deviation|values) of)(?: the| their| her| his)?"
+)
 DESCRIBES_PEOPLE = Words(" ".join(side for pair in _SOURCE["opposites"][:2] for side in pair))
 
 
@@ -106,6 +113,10 @@ def _listed_senses() -> dict[str, list[Sense]]:
 _SENSES = _listed_senses()
 
 
+def has_synonyms(word: str) -> bool:
+    return stem(word) in _SENSES
+
+
 def senses(word: str, is_english: Callable[[str], bool]) -> Iterator[Sense]:
     """The word's own stem, its root's as in "jobless" or "owner", and those of their synonyms."""
     roots = [(word, 1.0, False)]
@@ -114,9 +125,15 @@ def senses(word: str, is_english: Callable[[str], bool]) -> Iterator[Sense]:
         (word.removeprefix("non"), True),
         (word.removesuffix("less"), True),
         (word.removesuffix("s").removesuffix("er"), False),
+        (word[:-1] if word.endswith(("ven", "ken", "own")) else word, False),
     ):
         long_enough = len(root) >= _SHORTEST_ROOT or root in _SENSES
-        if root != word and long_enough and is_english(root) and word not in FUNCTION:
+        if (
+            root != word
+            and long_enough
+            and (is_english(root) or root.endswith("ed"))
+            and word not in FUNCTION
+        ):
             roots.append((root, _DERIVED, denies))
     for root, strength, denies in roots:
         yield Sense(stem(root), strength, denies)

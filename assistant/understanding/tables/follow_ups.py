@@ -19,18 +19,25 @@ _FILLER = re.compile(
     r"|rows|people|whole|table|data|if|thanks|least|most"
 )
 _POINTS = re.compile(
-    r"\b(?:he|she|him|his|her|hers|they|them|their|these|those|here|that (?:one|row|group|case)|(?:this"
-    rf"|that|the same|the) (?:\w+ )?(?:subset|subgroup|group(?! g)|selection)|(?:this|that|such|same) {SOMEBODY}"
-    r"|(?:for|on|about|of|to|like|in) (?:this|that|it)\W*$|(?:this|that) (?:prediction|decision|answer)"
-    r"|(?:get|got) (?:it|this|that) (?:right|wrong))\b"
+    r"\b(?:he|she|him|his|her|hers|they|them|their|these|those|here|that (?:one|row"
+    r"|group|case)|(?:this"
+    r"|that|the same|the) (?:\w+ )?(?:subset|subgroup|group(?! g)|selection)|(?:this"
+    rf"|that|such|same) {SOMEBODY}"
+    r"|(?:for|on|about|of|to|like|in) (?:this|that|it)\W*$|(?:this|that) (?:prediction"
+    r"|decision|answer)"
+    r"|this one|(?:is|was) it\b.*(?:correct\w*|right|wrong\w*|misclassified|accurate\w*)"
+    r"|it (?:correctly|accurately|wrongly)"
+    r"|how many (?:are there|is that)|(?:get|got) (?:it|this|that) (?:right|wrong))\b"
 )
 _NARROWS = re.compile(
     r"\b(?:of|among|amongst|within|from|out of) (?:th[eo]se|them|(?:that|this) (?:group|subset))\b"
     r"|^(?:and |now )?(?:only|just)\b|\b(?:narrow|also)\b"
 )
 _EVERYTHING = re.compile(
-    r"overall|in general|generally|altogether|in total|every(?:one|body)|globally|(?:whole|entire|full) "
-    r"(?:data|table|set)|all (?:the |of the )?(?:rows|data|people)|(?:in|on|across) (?:the|this) (?:data|table)"
+    r"overall|in general|generally|altogether|in total|every(?:one|body)|globally"
+    r"|(?:whole|entire|full) "
+    r"(?:data|table|set)|all (?:the |of the )?(?:rows|data|people)|(?:in|on"
+    r"|across) (?:the|this) (?:data|table)"
 )
 _OF_ONE_DECISION = {
     Intent.PREDICT,
@@ -106,7 +113,7 @@ def subject_of(parsed: Parsed, intents: set[Intent], last: Query | None) -> Subj
     if new != Subject():
         if _NARROWS.search(parsed.words):
             return old.narrowed(new)
-        return _varied(old, new) if is_elliptical(parsed) else new
+        return _varied(old, new) if is_elliptical(parsed) and not parsed.supposes else new
     if _EVERYTHING.search(parsed.masked):
         return new
     # A group that could not be read is still another one than the last.

@@ -1,7 +1,6 @@
 """Which kinds of question a masked message holds, as the matcher and a few plain cues see it."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from assistant.understanding.chances import ASIDES, GIVES_ORDERS, Chances, best, scaled
@@ -14,19 +13,52 @@ _MOST_PARTS = 6
 _SURE, _SURE_OF_A_PART = 0.6, 0.35
 _CUE_ODDS = 4.0
 _CUES = {
-    "why": r"\bwhy\b(?! not)|\breason|rationale|\blogic|justif|explanation|\bexplain\b(?!.*(?:mistake|error|data\b))",
-    "confidence": r"\blikel(?:y|ihood)|\bchances?\b|\bodds\b|probab|possibility|\bsure\b|confiden|\bcertain\b(?! \w+s\b)",
-    "mistakes": r"mistake|\berrors?\b(?! rate)|\bwrong|incorrect|inaccura|misclass|mispredict|\bfail|\bslip",
-    "performance": r"\baccura(?:cy|te)\b|\bperform|how (?:well|good|reliabl|correct|often.* (?:right|correct))|precision|\brecall\b|error rate",
-    "importance": r"importan|\bmatters?\b|influen|interact|\btop (?:7 )?(?:features|columns|factors)",
-    "how_to_change": r"\bflip|\b(?:needs?|ha(?:ve|s)|take) to (?:do|change|be different)|\b(?:do|done) to (?:change|get|be|make)|counterfactual",
-    "data": r"how many|\b(?:average|mean|median) x|\blabels\b|number of",
+    "why": (
+        r"\bwhy\b(?! not)|\breason|rationale|\blogic|justif|explanation"
+        r"|\bexplain\b(?!.*(?:mistake|error|data\b))"
+    ),
+    "confidence": (
+        r"\blikel(?:y|ihood)|\bchances?\b|\bodds\b|probab|possibility|\bsure\b|confiden"
+        r"|\bcertain\b(?! \w+s\b)"
+    ),
+    "mistakes": (
+        r"mistake|\berrors?\b(?! rate)|\bwrong|incorrect|inaccura|misclass|mispredict"
+        r"|\bfail|\bslip|(?:row 7|\bit\b).*(?:correct(?:ly)?|accurately|\bright|properly)\b"
+        r"|(?:correctly|accurately) \w+ (?:it|row 7)\b"
+    ),
+    "performance": (
+        r"\baccura(?:cy|te)\b|\bperform|how (?:well|good|reliabl|correct|often.* (?:right"
+        r"|correct))|precision|\brecall\b|error rate"
+    ),
+    "importance": (
+        r"importan|\bmatters?\b|influen|interact|\bx\b.* than x\b|\btop (?:7 )?(?:features"
+        r"|columns|factors)"
+    ),
+    "how_to_change": (
+        r"\bflip|\b(?:needs?|ha(?:ve|s)|take) to (?:do|change|be different)|\b(?:do"
+        r"|done) to (?:change|get|be|make)|counterfactual|(?:to|you|i|we|one) (?:change"
+        r"|alter|reverse|switch|shift|modify) (?:it|that|this|the (?:prediction|outcome"
+        r"|result))|be (?:changed|altered|reversed)"
+    ),
+    "data": (
+        r"how many|\b(?:average|mean|median) x|\blabels\b|number of|(?:show|display|see"
+        r"|view|look at|pull up)(?: me| us)? row 7|specifics|details"
+    ),
     "similar": r"similar|closest|nearest|neighbou?r|resembl|precedent",
 }
-_OF_THE_TABLE = re.compile(r"row 7|group g|\bx\b|a new row")
-_NEW_QUESTION = re.compile(
-    r",? (?:and|as well as|along with|plus|together with)(?: also| then)? (?=(?:the|your|its|their|some|a few|a|an|whether|if the model|provide|display|say|predict|report|state|identify|in what|for what)\b)"
+_HOW_OFTEN_PREDICTED = (
+    r"how (?:often|frequently|much) (?!.*(?:right|correct|wrong|accura|mistake|error|true|x\b))"
+    r".*(?:predict|expect|project|forecast|think|say)"
 )
+_OF_THE_TABLE = re.compile(r"row 7|group g|\bx\b|a new row")
+_JOINT = re.compile(
+    r",? (?:and|as well as|along with|plus|together with|&)(?: also| then)? (?!not|x\b"
+    r"|class 7|recall|group g)"
+)
+_ORDERS = re.compile(
+    r"(?:please |can you |could you )?(?:show|display|pull up|list|give|explain|let me)\b"
+)
+_SAYS_NOTHING = re.compile(r"row 7|group g|class 7|\b(?:and|for|the|also)\b")
 
 
 @dataclass(frozen=True)
@@ -37,7 +69,7 @@ class Question:
 
 def questions_in(parsed: Parsed, matcher: Matcher, setting: Setting) -> list[Question]:
     """The message as one question, or as several where each part clearly asks its own."""
-    parts = list(_parts(parsed.masked))[-_MOST_PARTS:]
+    parts = _parts(parsed.masked)[-_MOST_PARTS:]
     texts = list(dict.fromkeys([parsed.masked, *(text for text, _ in parts)]))
     guesses = {
         text: _possible(text, chances, parsed, setting)
@@ -63,42 +95,50 @@ def questions_in(parsed: Parsed, matcher: Matcher, setting: Setting) -> list[Que
     return [whole]
 
 
-def _parts(text: str) -> Sequence[tuple[str, bool]]:
-    """Each stretch that may be a question of its own, and whether the cut before it is doubtful."""
+def _parts(text: str) -> list[tuple[str, bool]]:
+    """Each stretch that may be a question of its own, and whether the cut beside it is doubtful."""
     pieces: list[tuple[str, bool]] = []
-    for part in parts_of(text):
-        ends_a_sentence = bool(pieces) and pieces[-1][0][-1] in ".?!;"
-        if pieces and not (part.stands_apart or ends_a_sentence):
-            pieces[-1] = f"{pieces[-1][0]}, {part.text}", pieces[-1][1]
+    for part in (part for part in parts_of(text) if not part.doubtful):
+        last = pieces[-1][0] if pieces else "."
+        apart = part.stands_apart or last[-1] in ".?!;"
+        if apart or (part.asks and _ORDERS.match(last)):
+            pieces.append((part.text, not apart))
         else:
-            pieces.append((part.text, part.doubtful))
-    cut = [
-        (half, doubtful or bool(_NEW_QUESTION.search(piece)))
-        for piece, doubtful in pieces or [(text, False)]
-        for half in _NEW_QUESTION.split(piece)
-    ]
+            pieces[-1] = f"{last}, {part.text}", pieces[-1][1]
     return [
-        (half, doubtful)
-        for half, doubtful in cut
-        if re.search(
-            r"[a-z]{3}", re.sub(r"row 7|group g|class 7|\b(?:and|for|the|also)\b", "", half)
-        )
+        (half, doubtful or half != piece)
+        for piece, doubtful in pieces or [(text, False)]
+        for half in _JOINT.split(piece)
+        if re.search(r"[a-z]{3}", _SAYS_NOTHING.sub("", half))
     ]
 
 
 def _possible(text: str, chances: Chances, parsed: Parsed, setting: Setting) -> Chances:
     """With less weight on the kinds that make little sense for what the message names."""
     odds = {kind: _CUE_ODDS for kind, words in _CUES.items() if re.search(words, text)}
-    if _OF_THE_TABLE.search(text):
+    names = parsed.rows or parsed.groups or parsed.columns or parsed.typed or parsed.edits
+    if re.fullmatch(
+        r"what (?:is|are|was) (?:the |her |his |row 7 )x(?: (?:of|for) row 7)?\W*", text
+    ):
+        odds["data"] = 50
+    if names and _OF_THE_TABLE.search(text):
         odds |= {"unsupported": 0.1, "chitchat": 0.05, "about": 0.1}
     if not setting.previous or _OF_THE_TABLE.search(text):
         odds |= dict.fromkeys(Style, 0.05)
-    if GIVES_ORDERS.search(text) or "?" in text or "group g" in text:
-        odds["dispute"] = 0.05
+    if GIVES_ORDERS.search(text) or re.search(r"\?|group g|you (?:said|told)", text):
+        odds["dispute"] = 0.01
     if parsed.supposes:
         odds["how_to_change"] = 0.1
     elif not (parsed.columns or parsed.voters or parsed.k or parsed.count):
         odds["what_if"] = 0.15
+    if re.search(_HOW_OFTEN_PREDICTED, text):
+        odds |= {"confidence": _CUE_ODDS, "performance": 0.1}
     if parsed.fixed:
         odds["how_to_change"] = 10
+    if len(parsed.rows) == 1:
+        # One row is right or wrong, and has no accuracy.
+        chances = chances | {
+            "mistakes": chances["mistakes"] + chances["performance"],
+            "performance": 0,
+        }
     return scaled({kind: chance * odds.get(kind, 1) for kind, chance in chances.items()})

@@ -18,12 +18,17 @@ from assistant.understanding.tables.names import Hits
 from xai_engine.tables.columns import Kind
 
 _ARTICLE = r"(?: not| no| never)?(?: an?| any)?"
-_QUALIFIES = rf"{SOMEBODY} (?:with|without|from|(?:who|that)(?: do| does)?(?: not)?(?: {BE}| {HAVE}| (?:live|work)s? in| owns?)?){_ARTICLE}"
+_QUALIFIES = (
+    rf"{SOMEBODY} (?:with|without|from|(?:who|that)(?: do| does)?(?: not)?(?: {BE}| {HAVE}"
+    rf"| (?:live|work)s? in| owns?)?){_ARTICLE}"
+)
+_COUNTED = rf"how many (?:of the )?{SOMEBODY} (?:{HAVE}|{BE}|owns?){_ARTICLE}"
 _SUPPOSED = (
     rf"if (?:he|she|they|it|(?:\S+ )?(?:N|ID)) (?:{BE}|{HAVE}|owned|became|lived in){_ARTICLE}"
 )
 _HARMLESS = (
-    r"similar\w*|\w+ly|mis\w+|incorrect|given|provided|particular|specific|various|individual|several"
+    r"similar\w*|\w+ly|mis\w+|incorrect|given|provided|particular|specific|various"
+    r"|individual|several"
     r"|remaining|selected|chosen|filtered|following|above|entire|whole|available|potential|random"
     r"|flagged|classified|labell?ed|diagnosed|uploaded|nearest|closest|hardest|easiest|belong\w*"
     r"|fall|appear\w*|exist\w*|came|come\w*|receiv\w+|match\w*|fit|meet|resembl\w+|differ\w*"
@@ -85,14 +90,22 @@ def unread_value(message: Message, mention: Mention) -> tuple[str, Role] | None:
     link = message.after(mention.end, rf"(?:{BE}|=|:|equals?)(?: not)?")
     value = mention.end + link
     supposed = message.has("if|suppose|imagine", message.sentence_start(value), value)
-    if mention.name.column.kind is Kind.CATEGORY and link and _is_unknown(message, value):
-        if (
+    if (
+        mention.name.column.kind is Kind.CATEGORY
+        and link
+        and _is_unknown(message, value)
+        and (
             supposed
             or message[value - 1] in "=:"
             or message.before(mention.start, "whose|where|with|when|and")
-        ):
-            role = Role.EDIT if supposed else Role.FILTER
-            return _taken(message, mention.start, value + 1, role), role
+        )
+    ):
+        role = Role.EDIT if supposed else Role.FILTER
+        return _taken(message, mention.start, value + 1, role), role
+    if mention.name.threshold and message.before(
+        mention.start, rf"(?:with|without|{HAVE}|no){_ARTICLE}"
+    ):
+        return _taken(message, mention.start, mention.end, Role.FILTER), Role.FILTER
     if supposed and mention.name.column.kind is Kind.NUMBER:
         value += message.after(value, r"went|goes|go|a (?:bit|lot|little)|much|slightly")
         if (
@@ -113,6 +126,8 @@ def unread_words(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str, 
     for at, word in enumerate(message.words):
         if not _is_unknown(message, at):
             continue
+        if word.endswith("ing") and message.after(at + 1, r"for|an?|the|to"):
+            continue
         supposed = message.before(at, _SUPPOSED)
         role = Role.EDIT if supposed else Role.FILTER
         end = at + 1
@@ -125,6 +140,6 @@ def unread_words(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str, 
         if word in DESCRIBES_PEOPLE:
             yield _taken(message, at, at + 1, role), role
         elif not any(hits[at:end]) and (
-            supposed or describes or is_a_place or message.before(at, _QUALIFIES)
+            supposed or describes or is_a_place or message.before(at, f"{_QUALIFIES}|{_COUNTED}")
         ):
             yield _taken(message, at, end, role), role

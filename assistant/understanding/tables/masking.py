@@ -16,8 +16,10 @@ _PLACEHOLDERS = {
     Role.NOTHING: "",
 }
 _WHO = (
-    rf"(?:(?:the|an?|all|all the) )?(?:data )?{SOMEBODY}(?: (?:in|of|from) (?:the|this) (?:data set|data|dataset))?"
-    rf"(?: (?:,|who|that|which|whose|where|with|of|in|at|from|do|does|either|an?|the|their|{BE}|{HAVE})){{0,5}}"
+    rf"(?:(?:the|an?|all|all the) )?(?:data )?{SOMEBODY}(?: (?:in|of|from) (?:the"
+    r"|this) (?:data set|data|dataset))?"
+    r"(?: (?:,|who|that|which|whose|where|with|of|in|at|from|do|does|either|an?|the"
+    rf"|their|{BE}|{HAVE})){{0,5}}"
 )
 _ENDS_A_GROUP = {"what", "how", "why", "if", "would", "will", "can", "could", "you", "then", "when"}
 

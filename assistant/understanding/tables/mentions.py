@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from assistant.understanding.tables.english import FUNCTION, PEOPLE, VAGUE, is_plain
+from assistant.understanding.tables.english import (
+    FUNCTION,
+    GREATER,
+    LESSER,
+    PEOPLE,
+    UNITS,
+    VAGUE,
+    is_plain,
+)
 from assistant.understanding.tables.message import Message
 from assistant.understanding.tables.names import Hit, Hits
 from assistant.understanding.tables.naming import Name, Of
@@ -48,6 +56,11 @@ class Mention:
         return self.is_whole and all(hit.strength >= 1 for hit in self.hits.values())
 
     @property
+    def is_spelled(self) -> bool:
+        """Whether the name was given in one piece, with any "no" or threshold in it."""
+        return any(hit.whole for hit in self.hits.values())
+
+    @property
     def is_telling(self) -> bool:
         """Whether it holds a word that no other name has."""
         return any(self.name.weights[place] == 1 for place in self.hits)
@@ -78,6 +91,10 @@ def candidates(message: Message, hits: Sequence[Hits]) -> Iterator[Mention]:
         seen: dict[int, Hit] = {}
         for at in every:
             here = hits[at][name]
+            if len(set(name.words)) < len(name.words) and not any(h.whole for h in here.values()):
+                # One "month" is not all of "month to month".
+                place = min(here.keys() - seen.keys() or here)
+                here = {place: here[place]}
             # Several words can make one of the name's, as "co" and "signer" do.
             continues = bool(run) and at == run[-1] + 1 and here is hits[at - 1][name]
             adds = here.keys() - seen.keys() and _bridges(message, run[-1] + 1 if run else at, at)
@@ -100,7 +117,10 @@ def _bridges(message: Message, start: int, end: int) -> bool:
 
 def _mention(message: Message, name: Name, run: list[int], hits: dict[int, Hit]) -> Mention:
     words = [message[at] for at in run]
-    plain = all(is_plain(word) or word in {"N", "NTH"} or len(word) < 2 for word in words)
+    plain = all(
+        is_plain(word) or word in UNITS or word in GREATER | LESSER | {"N", "NTH"} or len(word) < 2
+        for word in words
+    )
     if len(words) == 1 and words[0] in PEOPLE and name.words == [words[0].removesuffix("s")]:
         plain = name.of is Of.TARGET
     return Mention(name, tuple(run), hits, plain)

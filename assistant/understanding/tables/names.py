@@ -2,16 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from os.path import commonprefix
 from typing import NamedTuple
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from assistant.understanding.spelling import Speller
-from assistant.understanding.tables.english import FUNCTION, Sense, is_plain, senses, stem
+from assistant.understanding.tables.english import FUNCTION, KEYWORDS, Sense, is_plain, senses, stem
 from assistant.understanding.tables.message import Message
 from assistant.understanding.tables.naming import Name, Of, names_of, words_in
 from xai_engine.tables.columns import Column
@@ -60,7 +59,7 @@ class Lexicon:
         self._by_sense: dict[str, list[tuple[str, Sense]]] = defaultdict(list)
         self._by_initials: dict[str, list[Name]] = defaultdict(list)
         self._index(worded)
-        self._spellings = sorted({*self._places, *self._whole} - {""})
+        self._spellings = [*sorted({*self._places, *self._whole} - {""}), *KEYWORDS]
         self._columns_words = [
             word for word, places in self._places.items() if places[0][0].of is not Of.LEVEL
         ]
@@ -110,19 +109,24 @@ class Lexicon:
             return word
         if len(word) > 3 and not self._speller.is_english(word):
             slips = 2 if len(word) > 7 else 1
-            near = process.extractOne(
-                word, self._spellings, scorer=OSA.distance, score_cutoff=slips
-            )
-            if near:
-                return str(near[0])
+            near = process.extract(word, self._spellings, scorer=OSA.distance, score_cutoff=slips)
+            usual = self._speller.mended(word)
+            # A slip is rarely in the first letter.
+            choices = [found[0] for found in near] + [usual] * (usual != word)
+            if choices and not (self._hits(word) and not near):
+                return str(min(choices, key=lambda c: (OSA.distance(word, c), c[0] != word[0])))
         if not self._speller.is_english(word) and self._hits(word):
             return word
         return self._speller.mended(word)
 
-    def hits(self, message: Message) -> list[Hits]:
+    def hits(self, message: Message, synonyms: Mapping[str, Name]) -> list[Hits]:
         found = [dict(self._hits(token.text)) for token in message.tokens]
         for start, token in enumerate(message.tokens):
-            if token.word == "NAME":
+            if token.word in synonyms:
+                found[start] = {
+                    synonyms[token.word]: _all_of(synonyms[token.word], _GUESSED, False)
+                }
+            elif token.word == "NAME":
                 found[start] = {name: _all_of(name, 1.1) for name in self.exact[token.text]}
             for end in range(start + 2, min(start + _LONGEST_RUN, len(message)) + 1):
                 run = [token.text for token in message.tokens[start:end]]
@@ -151,7 +155,11 @@ class Lexicon:
 
     def _hits_of(self, word: str) -> Hits:
         found: Hits = defaultdict(dict)
-        parts = [word] if self.is_name(word) else self._unglued(word)
+        parts = (
+            [word]
+            if self.is_name(word) or re.match(r"un|non|.*less$", word)
+            else self._unglued(word)
+        )
         for part in {word, *parts}:
             for known, hit in self._like(part):
                 for name, place in self._places[known]:
@@ -183,7 +191,7 @@ class Lexicon:
     def _likeness(self, word: str, known: str) -> float:
         """For forms that stemming keeps apart, clipped words and abbreviations."""
         short, long = sorted((word, known), key=len)
-        shared = len(commonprefix([word, known]))
+        shared = int(Prefix.similarity(word, known))
         if shared >= 6 and shared >= min(len(stem(word)), len(stem(known))) - 1:
             return _NEARLY
         if len(short) > 4 and long.endswith(short) and len(long) > len(short) + 3:
@@ -197,5 +205,5 @@ class Lexicon:
         return 0
 
 
-def _all_of(name: Name, strength: float) -> dict[int, Hit]:
-    return dict.fromkeys(range(len(name.weights)), Hit(strength, whole=True))
+def _all_of(name: Name, strength: float, spelled: bool = True) -> dict[int, Hit]:
+    return dict.fromkeys(range(len(name.weights)), Hit(strength, whole=spelled))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from functools import cached_property
 
 from assistant.understanding.tables.english import (
     FUNCTION,
@@ -40,9 +41,9 @@ class Of(StrEnum):
 
 
 def words_in(text: str) -> list[str]:
-    words = (word.lower() for word in _WORD.findall(text))
+    words = (word.lower() for word in _WORD.findall(re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text)))
     return [
-        re.sub(r"(?<=\d)(?:st|nd|rd|th)", "", in_digits(word)) if len(word) > 2 else word
+        in_digits(word).rstrip("stndrh") if len(word) > 2 and in_digits(word) != word else word
         for word in words
     ]
 
@@ -104,10 +105,15 @@ class Name:
         return bool(self.words)
 
     @property
+    def takes_amounts(self) -> bool:
+        counts = self.column.kind in {Kind.NUMBER, Kind.DATE}
+        return self.of is Of.COLUMN and (counts or self.threshold is not None)
+
+    @property
     def is_age(self) -> bool:
         return "age" in self.words and self.column.kind is Kind.NUMBER
 
-    @property
+    @cached_property
     def measure(self) -> str | None:
         if self.unit:
             return self.unit.measure
@@ -135,7 +141,7 @@ class Name:
         if unit is None or own is None or unit.measure != own.measure:
             return number
         exact = number * unit.size / own.size
-        return int(exact) if own is _DAY and unit.size > own.size else round(exact, 6)
+        return int(exact) if own == _DAY and unit.size > own.size else round(exact, 6)
 
 
 def names_of(

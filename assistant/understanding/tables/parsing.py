@@ -1,27 +1,28 @@
-"""All that a message says about a table, whatever it asks: rows, conditions, columns and classes."""
+"""What a message says about a table, whatever it asks: rows, conditions, columns and classes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from assistant.understanding.tables import leftovers, purposes, rows
+from assistant.understanding.tables import leftovers, purposes, rows, values
 from assistant.understanding.tables.binding import Binder
 from assistant.understanding.tables.classes import Named, class_of, numbered_classes
 from assistant.understanding.tables.conditions import Condition
+from assistant.understanding.tables.english import STATISTIC, is_plain
 from assistant.understanding.tables.masking import masked
 from assistant.understanding.tables.mentions import Mention, candidates, likeliest
 from assistant.understanding.tables.message import Message, Role
 from assistant.understanding.tables.names import Hits, Lexicon
-from assistant.understanding.tables.naming import Of
+from assistant.understanding.tables.naming import Name, Of
 from assistant.understanding.tables.tokens import message_of
-from assistant.understanding.tables.values import Values
 from knowledgebase.queries import Edit, Filter
 from xai_engine.tables.columns import Value
 
 _ASKS_ABOUT = (
-    r"(?:average|mean|median|typical|highest|lowest|maximum|minimum|max|min|than|how important is"
-    r"|(?:importance|effect|role|range|spread|distribution|impact|influence) of|without|ignor\w+)"
-    r"(?: the| their| her| his)?"
+    rf"{STATISTIC}|(?:than|how (?:important|significant) is|(?:importance|effect|role"
+    r"|impact|influence) of|without"
+    r"|ignor\w+|what (?:is|are|was) (?:the|her|his|their)|by|per)(?: the| their| her"
+    r"| his)?|(?:if|and) (?:her|his|their|its)"
 )
 _K = r"k(?: =| of| is| was| were| to| equals?)*"
 
@@ -41,6 +42,8 @@ class Parsed:
     voters: list[str] = field(default_factory=list)
     fixed: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
+    strangers: list[str] = field(default_factory=list)
+    """Words that stand where a column would, and fit none."""
     supposes: bool = False
     """Whether it names a change, even one that could not be read."""
     count: int | None = None
@@ -48,11 +51,15 @@ class Parsed:
 
 
 def parse(
-    text: str, lexicon: Lexicon, is_id: Callable[[str], bool], recent: str | None = None
+    text: str,
+    lexicon: Lexicon,
+    is_id: Callable[[str], bool],
+    recent: str | None = None,
+    synonyms: Mapping[str, Name] | None = None,
 ) -> Parsed:
     """`recent` is the column that a number with no name of its own would be about."""
     message = message_of(text, lexicon, is_id)
-    hits = lexicon.hits(message)
+    hits = lexicon.hits(message, synonyms or {})
     found = Parsed(words=" ".join(token.text for token in message.tokens))
     found.rows = rows.named_rows(message, hits)
     for at in message.free("N"):
@@ -60,29 +67,51 @@ def parse(
             found.k = int(message.tokens[at].number)
             message.claim([at], Role.COUNT)
     found.count = rows.count_in(message, hits)
-    values = Values(message, hits)
-    found.fixed = list(values.fixed())
-    conditions = list(values.conditions(surest=True))
+    found.fixed = list(values.fixed_columns(message, hits))
+    conditions = list(values.conditions_in(message, hits, surest=True))
     if not any(name.text.lower() in {"class", "label"} for name in lexicon.column_names.values()):
         found.classes = list(numbered_classes(message, lexicon.classes))
     binder = Binder(message, hits, lexicon)
     conditions += binder.conditions(lexicon.column_names.get(recent or ""))
-    conditions += values.conditions(surest=False)
+    conditions += values.conditions_in(message, hits, surest=False)
+    conditions += values.unseen_categories(message, hits)
     unread = _name_the_rest(found, message, hits, lexicon, binder)
     _sort_out(found, message, sorted(conditions, key=lambda condition: condition.at))
     unread += leftovers.unread_words(message, hits)
     found.unread = list(dict.fromkeys(words for words, _ in unread))
+    found.strangers = [
+        word
+        for at, word in enumerate(message.words)
+        if word.isalpha()
+        and not hits[at]
+        and not is_plain(word)
+        and not word.isupper()
+        and (
+            any(message.tokens[at].typed in words.split() for words in found.unread)
+            or (
+                message.is_free(at)
+                and _is_asked_about(message, at, at + 1)
+                and not message.before(at, "how|the|by")
+            )
+        )
+    ]
+    if found.count is None and not found.rows:
+        spare = (message.tokens[at].number for at in message.free("N"))
+        found.count = next((int(n) for n in spare if n > 1 and n.is_integer()), None)
     found.supposes = bool(found.edits) or any(role is Role.EDIT for _, role in unread)
     found.rows, found.masked = list(dict.fromkeys(found.rows)), masked(message)
     return found
 
 
+def _is_asked_about(message: Message, start: int, end: int) -> bool:
+    weighed = r"matters?|column|feature|variable|vote|(?:an? )?(?:more |less )?important"
+    return bool(message.before(start, _ASKS_ABOUT) or message.after(end, weighed))
+
+
 def _is_named(message: Message, mention: Mention) -> bool:
     if mention.name.of in {Of.CLASS, Of.TARGET}:
         return mention.is_whole or (mention.coverage >= 0.5 and not mention.plain)
-    asked = message.before(mention.start, _ASKS_ABOUT) or message.after(
-        mention.end, r"matters?|column|feature|vote"
-    )
+    asked = _is_asked_about(message, mention.start, mention.end)
     if mention.name.of is Of.VOTER:
         return mention.is_whole and bool(asked or not mention.plain)
     if mention.name.of is Of.LEVEL:
@@ -91,7 +120,11 @@ def _is_named(message: Message, mention: Mention) -> bool:
         return mention.is_whole and bool(
             asked or len(mention.places) > 1 or message.before(mention.end, "how old")
         )
-    return mention.is_clear or bool(asked and (mention.is_telling or mention.coverage > 0.3))
+    if mention.is_whole or (mention.is_clear and len(mention.hits) > 1):
+        return True
+    # One word of a longer name may as well be about the outcome, as in "the chance of a claim".
+    weighs = message.has(r"matters?|important|average|mean|interact\w*") and mention.is_clear
+    return weighs or (asked and (mention.is_telling or mention.coverage > 0.3))
 
 
 def _name_the_rest(
@@ -111,7 +144,10 @@ def _name_the_rest(
             amount.bare
             or message.before(
                 amount.at,
-                r"(?:why|what|how \S+) (?:is|was)|(?:prediction|predictions|class|label|chances?|similar|happens?|happen) (?:of|to|on)",
+                (
+                    r"(?:why|what|how \S+) (?:is|was)|(?:prediction|predictions|class|label"
+                    r"|chances?|similar|happens?|happen) (?:of|to|on)"
+                ),
             )
         )
     ]

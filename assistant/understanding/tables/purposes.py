@@ -6,8 +6,9 @@ from itertools import islice, product
 from assistant.understanding.tables.conditions import Condition
 from assistant.understanding.tables.english import BE, FUNCTION, HAVE, PEOPLE, ROWS, SOMEBODY
 from assistant.understanding.tables.message import Message, Role
+from xai_engine.tables.columns import Value
 
-type Group = tuple[tuple[str, str, object], ...]
+type Group = tuple[tuple[str, str, Value], ...]
 
 _SUPPOSES = (
     r"what if|what about if|suppos\w+|imagin\w+|assum\w+|pretend\w*|let say|hypothetically"
@@ -20,7 +21,10 @@ _PAST = r"were|was|had|did|got|[a-z]{2,}(?<!ag)(?<!e)ed"
 _ANYBODY = r"if (?:an? \S+|someone|somebody|anyone|one|people)"
 _RESTRICTS = {"with", "without", "whose", "who", "where", "that", "which", "among", "aged"}
 _PREPOSITIONS = {"for", "of", "in", "on", "from", "at"}
-_NEW = r"(?:new|hypothetical|imaginary|fictional|made up|following) (?:\S+ )?(?:with|who|whose|where|that|aged|:|,)"
+_NEW = (
+    r"(?:new|hypothetical|imaginary|fictional|made up|following) (?:\S+ )?(?:with|who|whose"
+    r"|where|that|aged|:|,)"
+)
 _MOST_GROUPS = 64
 
 
@@ -75,7 +79,10 @@ def _is_supposed(message: Message, condition: Condition, has_rows: bool) -> bool
         return not message.before(at, r"(?:equal|compared|happens?|likely) to(?: be| an?)?")
     if message.before(
         condition.start,
-        r"(?:make|made|give|gave) (?:her|him|them|it|every\w+)(?: an?)?|set(?: the| her| his| their)?",
+        (
+            r"(?:make|made|give|gave) (?:her|him|them|it|every\w+)(?: an?)?|set(?: the| her"
+            r"| his| their)?"
+        ),
     ):
         return True
     particular = has_rows or message.has(
@@ -106,7 +113,7 @@ def _is_predicate(message: Message, condition: Condition, start: int) -> bool:
     for at in range(condition.at - 1, start - 1, -1):
         word, own = message[at], at in condition.places
         if message.after(at, rf"{BE}|{HAVE}|do|does|did|{_BECOMES}|=|got") or (
-            not own and message.after(at, _PAST)
+            message.is_free(at) and message.after(at, _PAST)
         ):
             subject = condition.start - message.before(condition.start, "an?|the|their")
             return message[at - 1] not in _RESTRICTS and message[min(subject, at) - 1] not in {
@@ -148,10 +155,9 @@ def alternatives(message: Message, filters: Sequence[Condition]) -> list[Group]:
         same = last is not None and last.column == condition.column
         denied = same and last is not None and last.options[0][0][0] == "!=" and condition.value
         if denied and condition.value and between <= {"or", "and", ","}:
-            condition.options = [[("!=", *condition.value)]]
             sides[-1].append([((condition.column, "!=", *condition.value),)])
         elif same and last and ("or" in between or _exclude_each_other(last, condition)):
-            if _opens_a_range(message, filters[at:]):
+            if _opens_a_range(message, filters[at:]) or any(word in PEOPLE for word in between):
                 sides.append([options])
             else:
                 sides[-1][-1] = sides[-1][-1] + options

@@ -19,6 +19,7 @@ from assistant.understanding.tables.details import query_for
 from assistant.understanding.tables.intents import questions_in
 from assistant.understanding.tables.names import Lexicon
 from assistant.understanding.tables.parsing import Parsed, parse
+from assistant.understanding.tables.synonyms import Synonyms
 from index import FactIndex
 from knowledgebase import Intent, Query
 from xai_engine.tables.columns import Column
@@ -42,6 +43,7 @@ class TableReader:
     ) -> None:
         self._matcher, self._voters, self._ids, self._index = matcher, properties, ids, index
         self._lexicon = Lexicon(matcher.speller, columns, classes, target, properties)
+        self._synonyms = Synonyms(self._lexicon.column_names.values())
 
     def read(self, message: str, setting: Setting, adviser: Adviser | None = None) -> Reading:
         last = next((q for q in reversed(setting.previous) if q.intent not in _TALK), None)
@@ -71,6 +73,15 @@ class TableReader:
             return text in self._ids or text in setting.ids
 
         parsed = parse(message, self._lexicon, is_id)
+        if synonyms := self._synonyms.of(parsed.strangers):
+            again = parse(message, self._lexicon, is_id, synonyms=synonyms)
+            # "Berlin" is near "city" too, but as a value that must stay unread.
+            fits = (again.groups, again.edits, again.typed) != (
+                parsed.groups,
+                parsed.edits,
+                parsed.typed,
+            )
+            parsed = again if fits or again.unread == parsed.unread else parsed
         recent = follow_ups.recent_column(last)
         # A number with no name beside it is about the column that the last question changed.
         nameless = parsed.unread or not re.search(r"row|\bfor\b|#", parsed.words)

@@ -27,7 +27,10 @@ _INTRODUCTION = (
     rf"|{_NOUN}(?: no| num| :| =)?"
 )
 _COMPARATIVE = "|".join(sorted(GREATER | LESSER))
-_AN_AMOUNT = rf"\+|plus|times|points|(?:or|and) (?:{_COMPARATIVE}|over|above|under|below|up)(?! than| N)|(?:{_COMPARATIVE})(?! likely| than)"
+_AN_AMOUNT = (
+    rf"\+|plus|times|points|(?:or|and) (?:{_COMPARATIVE}|over|above|under|below|up)(?! than"
+    rf"| N)|(?:{_COMPARATIVE})(?! likely| than)"
+)
 _LISTED = (
     r"(?:(?:most|least|top|main|key|best|worst|biggest|strongest|weakest|closest|nearest|more"
     r"|important|similar|common|typical|different|other|of the|of your|wrong|major) )*"

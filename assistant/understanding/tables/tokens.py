@@ -2,14 +2,25 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date, datetime, timedelta
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from assistant.understanding.spelling import evened
-from assistant.understanding.tables.english import ROWS, UNITS, in_digits, is_plain
+from assistant.understanding.tables.english import (
+    GREATER,
+    LESSER,
+    PEOPLE,
+    ROWS,
+    UNITS,
+    in_digits,
+    is_plain,
+)
 from assistant.understanding.tables.message import Message, Token
 from assistant.understanding.tables.names import Lexicon
 
@@ -35,11 +46,12 @@ _NOT_POSSESSIVE = {"what", "it", "that", "who", "how", "where", "there", "he", "
 _CHAT = {"u": "you", "r": "are", "cannot": "can not", "can't": "can not", "won't": "will not"}
 _SCALES = {"k": 1e3, "grand": 1e3, "thousand": 1e3, "million": 1e6, "mil": 1e6, "billion": 1e9}
 _ONE_AS_PRONOUN = {"this", "that", "which", "each", "any", "no", "every", "the", "another", "a"}
+_COMPARATIVES = sorted(GREATER | LESSER)
 _LONGEST_NAME = 6
 
 
 def message_of(text: str, lexicon: Lexicon, is_id: Callable[[str], bool]) -> Message:
-    text, at = evened(text), 0
+    text, at = re.sub(r"(?i)\bdata[ -](set|base)", r"data\1", evened(text)), 0
     tokens: list[Token] = []
     while piece := _PIECE.search(text, at):
         start = piece.start() - (text[piece.start() - 1 : piece.start()] == "_")
@@ -50,7 +62,7 @@ def message_of(text: str, lexicon: Lexicon, is_id: Callable[[str], bool]) -> Mes
         else:
             tokens += _tokens(piece, lexicon)
             at = piece.end()
-    return Message(list(_scaled(list(_with_number_words(tokens)))))
+    return Message(list(_scaled(list(_with_number_words(list(_with_comparatives(tokens)))))))
 
 
 def _exact(
@@ -74,7 +86,8 @@ def _exact(
             return Token("ID", found), end
     # An id that the table lacks is still what was asked for.
     typed = rest[: ends[0]]
-    if (announced or recent in (["ID", "and"], ["ID", ","])) and re.fullmatch(
+    listed = recent in (["ID", "and"], ["ID", ","]) or (bool(recent) and recent[-1] in PEOPLE)
+    if (announced or listed) and re.fullmatch(
         r"(?!no\.?\d|id\W?\d|number\d)(?=.*[\d_\[/\\])[^\W\d].*|[\\_].+", typed, re.IGNORECASE
     ):
         return Token("NAME" if typed.lower() in lexicon.exact else "ID", typed), len(typed)
@@ -108,6 +121,15 @@ def _date(typed: str, whole_month: bool) -> Token:
         return Token("DATE", typed)
     after: date = first + (relativedelta(months=1) if whole_month else timedelta(days=1))
     return Token("DATE", typed, period=(first, after))
+
+
+def _with_comparatives(tokens: Sequence[Token]) -> Iterator[Token]:
+    """Before "than", even a real word such as "grater" is a slip."""
+    for token, following in zip_longest(tokens, tokens[1:]):
+        compares = following and following.word in {"than", "then"} and len(token.word) > 4
+        alike = [word for word in _COMPARATIVES if compares and word[0] == token.word[0]]
+        near = process.extractOne(token.word, alike, scorer=OSA.distance, score_cutoff=1)
+        yield replace(token, word=near[0]) if near else token
 
 
 def _with_number_words(tokens: Sequence[Token]) -> Iterator[Token]:
@@ -156,4 +178,4 @@ def _scaled(tokens: Sequence[Token]) -> Iterator[Token]:
 
 def _is_one(before: str, after_unit: str) -> bool:
     cues = {"than", "over", "under", "least", "most", "by", "half", "for", "of", "within"}
-    return before in cues or after_unit in {"or", "older", "younger", "longer", "shorter"}
+    return before in cues or after_unit == "or" or after_unit in _COMPARATIVES

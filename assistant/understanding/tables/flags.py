@@ -1,0 +1,91 @@
+"""Yes-or-no columns, as in "who own a garage", "non-smokers" and "HasPets = 0"."""
+
+from assistant.understanding.tables.conditions import IS, Condition, denial_before
+from assistant.understanding.tables.english import BE, FUNCTION, HAVE, SOMEBODY, STATISTIC, is_plain
+from assistant.understanding.tables.mentions import Mention
+from assistant.understanding.tables.message import Message
+from assistant.understanding.tables.naming import Of
+
+_ENDS = r"(?= (?:and|or|what|how|why|for|then)\b| [^a-z]|$)"
+_YES, _NO = rf"yes|true|(?:y|on){_ENDS}", rf"false|(?:no|n|off){_ENDS}"
+_STATED = rf"{IS}(?:not )?(?:{_YES}|{_NO}|N)"
+_HOLDS = (
+    rf"(?:with|without|{HAVE}|no|who|not|got|found|lost|{BE}|among|for|and|or)(?: an?| any| their)?"
+)
+_GETS = r"(?:gets?|getting|receiv\w+|grant\w+|giv\w+|denied|refused|(?:approved|apply\w*) for)"
+_FORESEEN = (
+    r"(?:(?:un)?likely|predicted|expected|going|prone) (?:\S+ ){0,9}to(?: not)?|will(?: not)?"
+)
+_MATTERS = (
+    r"matters?|important|importance|influen\w+|affects?|effects?|impacts?|role|relevant"
+    r"|interact\w*|depends?|counts? (?:for|more)"
+)
+_OF_A_GROUP = (
+    rf"(?:for|among|amongst|who|whose|with|without|where|when|if|in|on|that|{SOMEBODY})"
+    r"(?: (?!than\b|of\b|does\b|,)\S+){0,3}"
+)
+
+
+def is_meant(message: Message, mention: Mention) -> bool:
+    if mention.plain:
+        return mention.is_whole and (
+            len(mention.places) > 1 or describes_somebody(message, mention)
+        )
+    # One who owns a boat is not thereby an owner of whatever the column is about.
+    article = message.after(mention.end, r"an?|any")
+    if not mention.is_whole and article and not is_plain(message[mention.end + article]):
+        return False
+    lacks = message.before(mention.start, rf"no|(?:without|not {HAVE})(?: an?| any)?")
+    return mention.is_clear or bool(mention.name.denies and mention.coverage > 0.5 and lacks)
+
+
+def describes_somebody(message: Message, mention: Mention) -> bool:
+    """For a value that is also a common word, such as "job"."""
+    following = message[mention.end]
+    if message.after(mention.end, rf"{IS}(?:{_YES}|{_NO})|[=:] N"):
+        return True
+    if message.before(mention.start, r"every|each|your|its|my|good"):
+        return False
+    if message.after(mention.end, r"row|point|data|instance|case|sample|example|record"):
+        return False
+    if message.after(mention.end, SOMEBODY) or (following.isalpha() and not is_plain(following)):
+        return not message.before(mention.start, "their|her|his")
+    ends = following in FUNCTION or not following.isalpha() or following.endswith("ed")
+    return ends and bool(message.before(mention.start, _HOLDS))
+
+
+def is_only_named(message: Message, mention: Mention) -> bool:
+    """As in "does smoking matter?", which asks about the column and picks no rows."""
+    if message.after(mention.end, SOMEBODY):
+        return False
+    if message.before(mention.start, rf"by|per|without the|{STATISTIC}"):
+        return mention.name.of is Of.COLUMN and not message[mention.end - 1].endswith("men")
+    if message.after(mention.end, r"column|feature|variable|flag|field|attribute|vote|voter"):
+        return not message.after(mention.end + 1, _STATED)
+    plural = message[mention.end - 1].endswith(("ers", "men", "ales"))
+    return not (plural or message.before(mention.start, _OF_A_GROUP)) and message.has(_MATTERS)
+
+
+def condition(message: Message, mention: Mention) -> Condition | None:
+    name, start, end = mention.name, mention.start, mention.end
+    if not name.answers or is_only_named(message, mention):
+        return None
+    if name.threshold and not mention.is_spelled:
+        return None
+    # What is foreseen for a group does not pick its rows.
+    gets = not mention.is_whole and message.before(start, rf"{_GETS}(?: an?| the)?")
+    if gets or message.before(start, _FORESEEN):
+        return None
+    denial = denial_before(message, start, past_a_verb=True)
+    denied = bool(denial) or message.has("no|not", start, end)
+    holds = denied == (mention.denies != (name.denies and not mention.is_spelled))
+    stated = message.after(end, _STATED)
+    last = end + stated - 1
+    if message[last] == "N" and not (message.is_free(last) and message.tokens[last].text in "01"):
+        stated = 0
+    if stated:
+        says_no = message.tokens[last].text in {"no", "n", "off", "false", "0"}
+        holds ^= says_no != (message[last - 1] == "not")
+    places, test = {*denial, *range(start, end + stated)}, ("==", name.answers[holds])
+    at = last if stated else start
+    return Condition(name.column.name, [[test]], places, at, named=bool(stated))
