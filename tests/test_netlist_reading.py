@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.circuits import by_name, clock, one_cell, rows, settle
 from xai_engine.errors import InputError
-from xai_engine.netlists.datasets import is_netlist_folder, read_designs
+from xai_engine.netlists.datasets import read_designs
 from xai_engine.netlists.liberty import parse_liberty
 from xai_engine.netlists.logic import Role
 from xai_engine.netlists.reading import parse_netlist, read_netlist
@@ -273,7 +273,6 @@ def test_a_folder_is_read_without_its_broken_designs(tmp_path):
         (tmp_path / name / "labels.json").write_text(json.dumps(labels))
     skipped = []
     (design,) = read_designs(tmp_path, skip=skipped.append)
-    assert is_netlist_folder(tmp_path)
     assert (design.name, design.host, design.trojan.tolist()) == ("good", "h", [True])
     assert design.circuit.cell_lines.tolist() == [5]
     assert re.search("mislabelled.*no cell U9", *skipped)

@@ -1,7 +1,6 @@
 """Which gates are suspects, how surely, and why."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from knowledgebase import precedent_facts, record_facts, vote_facts
 from knowledgebase.facts import Fact, Finding
@@ -68,7 +67,7 @@ def one_gate(context: GateContext, query: Query) -> Gate:
     if others:
         finding = several(gates)
         raise UnanswerableError(*finding.lead, *finding.support)
-    context.remarks += filter(None, [vote_facts.unfamiliar(gate.explanation, GATES)])
+    context.remarks += filter(None, [gate_facts.unfamiliar(gate)])
     return gate
 
 
@@ -136,8 +135,7 @@ def why(context: GateContext, query: Query) -> Finding:
         return Finding([reason, *(vote_facts.roll_call(c, GATES) for c in e.candidates)])
     if query.aspect == "explainability":
         return Finding([gate_facts.verdict(gate), vote_facts.explainability(e, GATES)])
-    summed_up = replace(GATES, upload="summary")
-    named = [vote_facts.one_vote(e, property, summed_up) for property in query.properties]
+    named = [vote_facts.one_vote(e, property, GATES) for property in query.properties]
     rival = other_than(e.prediction)
     dissent = vote_facts.standing(e, rival, GATES) if e.candidate(rival) else None
     return Finding(

@@ -31,6 +31,10 @@ def about(gate: Gate) -> Fact:
     return Fact("sample", f"This is about {gate.introduced}.")
 
 
+def unfamiliar(gate: Gate) -> Fact | None:
+    return vote_facts.unfamiliar(gate.explanation, replace(GATES, upload="gate"))
+
+
 def _stance(gate: Gate) -> str:
     return f"I {'flag' if gate.flagged else 'do not flag'} {gate.introduced}"
 

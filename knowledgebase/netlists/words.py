@@ -16,7 +16,7 @@ def other_than(label: str) -> str:
 
 GATES = Words(
     sample="gate",
-    upload="gate",
+    upload="summary",  # What a voter saw is summed up in words, as there is no picture.
     name=lambda label: f"“{spelled(label)}”",
     a=lambda label: f"a {spelled(label)} gate",
     plural=lambda label: f"{spelled(label)} gates",

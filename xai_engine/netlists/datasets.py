@@ -29,12 +29,10 @@ class _Labels(BaseModel):
     trojan_cells: list[str]
 
 
-def is_netlist_folder(path: Path) -> bool:
-    return path.is_dir() and any(any(path.glob(f"*/{name}")) for name in _FILES)
-
-
 def read_designs(
-    folder: Path, liberty: Path | str | None = None, skip: Callable[[str], object] = lambda problem: None
+    folder: Path,
+    liberty: Path | str | None = None,
+    skip: Callable[[str], object] = lambda problem: None,
 ) -> list[Design]:
     """In order of name. A design that cannot be read is left out, and `skip` is told why."""
     cells = liberty_cells(liberty)

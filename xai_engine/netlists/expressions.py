@@ -41,11 +41,13 @@ def behavioural(what: str) -> InputError:
 def combine(operator: str, operands: list[Formula], inverted: bool = False) -> Formula:
     merged: list[Formula] = []
     for operand in operands:
-        alike = isinstance(operand, tuple) and operand[0] == operator
-        merged += operand[1:] if alike else [operand]
+        if isinstance(operand, tuple) and operand[0] == operator:
+            merged += operand[1:]
+        else:
+            merged.append(operand)
     formula = merged[0] if len(merged) == 1 else (operator, *merged)
     if inverted and isinstance(formula, tuple) and formula[0] == "not":
-        return formula[1]  # type: ignore[no-any-return]
+        return formula[1]
     return ("not", formula) if inverted else formula
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from assistant.views import terminal
-from knowledgebase import Fact, Knowledgebase, precedent_facts, vote_facts
+from knowledgebase import Fact, Knowledgebase, precedent_facts
 from knowledgebase.netlists import design_facts, gate_facts, host_facts, measure_facts
 from knowledgebase.netlists.context import Gate, Netlist
 
@@ -25,7 +25,7 @@ def report(kb: Knowledgebase, netlist: Netlist) -> str:
         reasons = [
             design_facts.group(netlist, number),
             gate_facts.reason(gate),
-            vote_facts.unfamiliar(e, kb.words),
+            gate_facts.unfamiliar(gate),
             measure_facts.condition(gate),
             *measure_facts.telling(gate, e.prediction, 1),
             precedent_facts.disagreement(kb, e),

@@ -29,7 +29,7 @@ _TEXTS = (
 )
 _SHARED = {
     changes: "accuracy_under other_k other_k_after_a_change",
-    evidence: "correspondence disagreement disagreement_plainly",
+    evidence: "neighbour correspondence disagreement disagreement_plainly",
     model: "source classes balanced balance voter_count voters definition voter_explainability "
     "ranking standing alone",
     record: "errors accuracy tested conditions never_answered false_discoveries calibration",

@@ -149,7 +149,11 @@ def condition(
         values[_column(s, key)] for key in (_TIES[tie], "terms", "condition_rarity")
     )
     said = float(odds.replace(",", "")) if odds else 2**bits
-    close = abs(said - bits) <= 0.5 if power else abs(math.log2(said) - bits) < 0.08
+    close = (
+        abs(said - bits) <= 0.5
+        if power
+        else abs(said - 2**bits) <= 0.501 * 10 ** (math.floor(math.log10(said)) - 1)
+    )
     return bool(tied) and count == terms and close
 
 
