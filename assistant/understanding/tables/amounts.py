@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from assistant.understanding.tables.comparators import AFTER, BEFORE, LESS, MORE
 from assistant.understanding.tables.english import (
     BE,
     DOWN,
@@ -16,38 +17,6 @@ from assistant.understanding.tables.english import (
 from assistant.understanding.tables.message import Message, Token
 from assistant.understanding.tables.names import Hits
 
-_MORE, _LESS = ("|".join(sorted(words)) for words in (GREATER, LESSER))
-_ABOVE = (
-    r"over|above|beyond|past|after|exceed(?:s|ing|ed)?|surpass(?:es|ing)?|in excess of|north of|>"
-)
-_BELOW = r"under|below|beneath|underneath|before|prior to|short of|<"
-_THAN, _EQUAL = r"(?: than| then| that| to)", r"(?:equals?|equivalent)(?: to| with| than)?"
-
-
-def _inclusive(comparatives: str, words: str) -> str:
-    way = rf"(?:(?:{comparatives}){_THAN}?|{words})"
-    return rf"{way} (?:or|and|/) (?:{BE} )?(?:{_EQUAL}|at|on)|(?:{_EQUAL}|at|on|of) or {way}"
-
-
-_BEFORE = {
-    ">=": (
-        rf"{_inclusive(_MORE, _ABOVE)}|at (?:the )?least|atleast|(?:a )?minimum of|since|>="
-        r"|upwards of|starting (?:at|from)"
-    ),
-    "<=": rf"{_inclusive(_LESS, _BELOW)}|at (?:the )?most|(?:a )?maximum of|up to|until|within|<=",
-    ">": rf"(?:{_MORE}){_THAN}|{_ABOVE}|greater|older",
-    "<": rf"(?:{_LESS}){_THAN}|{_BELOW}|less|younger",
-    "!=": r"!=|other than|different (?:from|to|than)",
-    "==": rf"{_EQUAL}|exactly|precisely|(?:the )?same as|=|:",
-}
-_ENDS = r"(?! than| then| N| \$| the| age| likely| often)"
-_AFTER = {
-    ">=": (
-        rf"\+(?! N)|plus(?! N)|(?:or|and) (?:{_MORE}|over|above|up|upwards?|beyond"
-        rf"|after){_ENDS}|onwards?|at least(?! N)"
-    ),
-    "<=": rf"(?:or|and) (?:{_LESS}|under|below|down|before){_ENDS}|at most(?! N)",
-}
 _ROUGHLY = r"(?:(?:about|around|roughly|approximately|just|only|say|a further|an?|the) )*"
 _UNCHANGED = r"likely|often|important|prone|accurate|at risk|than N|of an?"
 _SETS = (
@@ -214,7 +183,7 @@ class _Reading:
     def _new_value(self) -> bool:
         message, found = self._message, self._found
         to = message.before(found.start, r"to(?: be| exactly| just| only)?")
-        if not to or message.before(found.start - to, rf"equals?|equivalent|prior|{_MORE}"):
+        if not to or message.before(found.start - to, rf"equals?|equivalent|prior|{MORE}"):
             return False
         if message[found.start - to - 1] == "up" and not message.has(
             rf"{_SETS}|rais\w+|increas\w+|bump\w*", max(found.start - 7, 0), found.start
@@ -230,17 +199,17 @@ class _Reading:
     def _comparison(self) -> bool:
         message, found = self._message, self._found
         for end in self._ends():
-            for op, words in _AFTER.items():
+            for op, words in AFTER.items():
                 if length := message.after(end, words):
                     found.end, found.tests = end + length, [(op, self._token)]
                     return True
         for start in self._starts():
-            for op, words in _BEFORE.items():
+            for op, words in BEFORE.items():
                 length = message.before(start, rf"(?:{words})(?: about| around)?")
                 if length and (start == found.start or op not in {"==", "!="}):
                     found.start, found.tests = start - length, [(op, self._token)]
                     return True
-        for op, words in ((">", _MORE), ("<", _LESS)):
+        for op, words in ((">", MORE), ("<", LESS)):
             if length := message.before(found.start, rf"(?:{words})(?: [a-z]+){{1,3}} than"):
                 found.start, found.tests = found.start - length, [(op, self._token)]
                 return True

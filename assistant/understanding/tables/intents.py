@@ -11,6 +11,7 @@ from assistant.understanding.tables.parsing import Parsed
 
 _MOST_PARTS = 6
 _SURE, _SURE_OF_A_PART = 0.6, 0.35
+_SURELY_OFF_TOPIC = 0.85
 _CUE_ODDS = 4.0
 _CUES = {
     "why": (
@@ -69,6 +70,11 @@ class Question:
 
 def questions_in(parsed: Parsed, matcher: Matcher, setting: Setting) -> list[Question]:
     """The message as one question, or as several where each part clearly asks its own."""
+    if parsed.unread and not parsed.names_something:
+        # Masked, "the weather in Berlin" would look like a question about a group.
+        (unmasked,) = matcher.chances([parsed.words])
+        if unmasked["unsupported"] > _SURELY_OFF_TOPIC:
+            return [Question(parsed.words, unmasked)]
     parts = _parts(parsed.masked)[-_MOST_PARTS:]
     texts = list(dict.fromkeys([parsed.masked, *(text for text, _ in parts)]))
     guesses = {
@@ -116,12 +122,11 @@ def _parts(text: str) -> list[tuple[str, bool]]:
 def _possible(text: str, chances: Chances, parsed: Parsed, setting: Setting) -> Chances:
     """With less weight on the kinds that make little sense for what the message names."""
     odds = {kind: _CUE_ODDS for kind, words in _CUES.items() if re.search(words, text)}
-    names = parsed.rows or parsed.groups or parsed.columns or parsed.typed or parsed.edits
     if re.fullmatch(
         r"what (?:is|are|was) (?:the |her |his |row 7 )x(?: (?:of|for) row 7)?\W*", text
     ):
         odds["data"] = 50
-    if names and _OF_THE_TABLE.search(text):
+    if parsed.names_something and _OF_THE_TABLE.search(text):
         odds |= {"unsupported": 0.1, "chitchat": 0.05, "about": 0.1}
     if not setting.previous or _OF_THE_TABLE.search(text):
         odds |= dict.fromkeys(Style, 0.05)

@@ -143,3 +143,10 @@ def unread_words(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str, 
             supposed or describes or is_a_place or message.before(at, f"{_QUALIFIES}|{_COUNTED}")
         ):
             yield _taken(message, at, end, role), role
+
+
+def unread_ranges(message: Message) -> Iterator[tuple[str, Role]]:
+    """A range of rows that is too long to list."""
+    for at in message.free("-", "through"):
+        if at and message.roles[at - 1] is Role.ROW and message[at + 1] == "N":
+            yield _taken(message, at - 1, at + 2, Role.ROW), Role.ROW

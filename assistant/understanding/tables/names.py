@@ -59,7 +59,13 @@ class Lexicon:
         self._by_sense: dict[str, list[tuple[str, Sense]]] = defaultdict(list)
         self._by_initials: dict[str, list[Name]] = defaultdict(list)
         self._index(worded)
-        self._spellings = [*sorted({*self._places, *self._whole} - {""}), *KEYWORDS]
+        self._spellings = [
+            *sorted({*self._places, *(_squashed(n.text) for n in worded)}),
+            *KEYWORDS,
+        ]
+        self._rare: dict[str, list[str]] = defaultdict(list)
+        for spelling in sorted(self._whole.keys() - set(self._spellings)):
+            self._rare[spelling[:2]].append(spelling)
         self._columns_words = [
             word for word, places in self._places.items() if places[0][0].of is not Of.LEVEL
         ]
@@ -109,7 +115,12 @@ class Lexicon:
             return word
         if len(word) > 3 and not self._speller.is_english(word):
             slips = 2 if len(word) > 7 else 1
-            near = process.extract(word, self._spellings, scorer=OSA.distance, score_cutoff=slips)
+            near = process.extract(
+                word,
+                self._spellings + self._rare.get(word[:2], []),
+                scorer=OSA.distance,
+                score_cutoff=slips,
+            )
             usual = self._speller.mended(word)
             # A slip is rarely in the first letter.
             choices = [found[0] for found in near] + [usual] * (usual != word)

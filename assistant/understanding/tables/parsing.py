@@ -49,6 +49,10 @@ class Parsed:
     count: int | None = None
     k: int | None = None
 
+    @property
+    def names_something(self) -> bool:
+        return bool(self.rows or self.groups or self.columns or self.typed or self.edits)
+
 
 def parse(
     text: str,
@@ -77,6 +81,7 @@ def parse(
     conditions += values.unseen_categories(message, hits)
     unread = _name_the_rest(found, message, hits, lexicon, binder)
     _sort_out(found, message, sorted(conditions, key=lambda condition: condition.at))
+    unread += leftovers.unread_ranges(message)
     unread += leftovers.unread_words(message, hits)
     found.unread = list(dict.fromkeys(words for words, _ in unread))
     found.strangers = [
