@@ -13,7 +13,7 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -27,6 +27,7 @@ import psutil
 from assistant.keeping.accounts import Accounts
 from tests.pictures import on_paper
 from tests.stand_in import StandIn
+from tests.tables import wide
 from xai_engine.storage import load_model
 
 TELLWHY = [sys.executable, "-P", "-c", "from assistant.cli import program; program()"]
@@ -148,6 +149,25 @@ def long_run(users: list[User], pictures: list[Path], server: psutil.Process) ->
     print("memory:", ", ".join(f"{size / 1e6:.0f} MB at {done}" for done, size in sizes.items()))
 
 
+def beside_a_long_job(users: list[User], pictures: list[Path], place: Path) -> None:
+    """One user sends 100,000 rows to train on. The server is stopped before that is done."""
+
+    def train() -> None:
+        with suppress(httpx.HTTPError, RuntimeError):
+            users[0].ask("grade", table)
+
+    wide(100_000).to_csv(table := place / "wide.csv", index=False)
+    users[0].conversation = users[1].conversation = ""
+    users[1].ask("", pictures[1])
+    (job := Thread(target=train, daemon=True)).start()
+    seconds = []
+    for message in MESSAGES[:60]:
+        seconds.append(users[1].ask(f"well, {message}").whole)
+        time.sleep(0.15)
+    assert job.is_alive()
+    print(f"one user's questions while another's table is read and trained on: {spread(seconds)}")
+
+
 def with_a_slow_model(place: Path, pictures: list[Path]) -> None:
     """The stand-in takes one request at a time, as a model on one machine does."""
     model, alone = StandIn(), Lock()
@@ -175,15 +195,17 @@ def logged_in(address: str) -> list[User]:
 
 
 def cold_question(place: Path, picture: Path) -> None:
-    started, before = time.perf_counter(), sum(os.times()[2:4])
     command = [*TELLWHY, "ask", place / "model", "--llm", "none", "--sample", picture, "why?"]
+    # First once to build what is built only once, such as the vector store of an older model.
+    subprocess.run([*command, "what is correspondence?"], check=True, capture_output=True)
+    started, before = time.perf_counter(), sum(os.times()[2:4])
     subprocess.run(command, check=True, capture_output=True)
     spent = sum(os.times()[2:4]) - before
     print(f"ask --llm none: {time.perf_counter() - started:.1f} s ({spent:.1f} s of processor)")
 
 
 def main() -> None:
-    parts = ["crowd", "memory", "llm"]
+    parts = ["crowd", "memory", "job", "llm"]
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("model", metavar="MODEL")
     parser.add_argument("--only", choices=parts, nargs="*", default=parts)
@@ -208,6 +230,8 @@ def main() -> None:
                 crowd(users, pictures, server)
             if "memory" in options.only:
                 long_run(users, pictures, server)
+            if "job" in options.only:
+                beside_a_long_job(users, pictures, place)
         if "llm" in options.only:
             with_a_slow_model(place, pictures)
 

@@ -3,6 +3,7 @@
 import errno
 import os
 import socket
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -115,6 +116,9 @@ def serving(
 ) -> Iterator[str]:
     """Gives the page's address."""
     check_exposure(host, users)
+    # A question gives up Python's lock hundreds of times. Beside a long job it waits this long
+    # for each return, and the default is ten times as much.
+    sys.setswitchinterval(0.0005)
     limits = limits or Limits.usual(with_login=users is not None)
     shelf, allowance = Shelf(assistant, conversations), Allowance(limits)
     uploads = Uploads(shelf.folder, allowance)
