@@ -146,6 +146,8 @@ def test_any_message_gives_conditions_that_its_columns_can_hold(words):
             {"filters": (("age", ">", 50), ("sex", "==", "M"))},
         ),
         (["You said earlier that row 3 churned. Why?"], "why", {"rows": (3,)}),
+        (["how many customers in Berlin"], "data", {"unread": ("Berlin",)}),
+        (["what is the weather in Berlin?"], "unsupported", {}),
         (["thanks!"], "chitchat", {"aspect": "thanks"}),
     ],
 )

@@ -7,6 +7,7 @@ from assistant.understanding.chances import ASIDES, GIVES_ORDERS, Chances, best,
 from assistant.understanding.clauses import parts_of
 from assistant.understanding.matcher import Matcher
 from assistant.understanding.reading import Setting, Style
+from assistant.understanding.tables.english import SOMEBODY
 from assistant.understanding.tables.parsing import Parsed
 
 _MOST_PARTS = 6
@@ -70,7 +71,8 @@ class Question:
 
 def questions_in(parsed: Parsed, matcher: Matcher, setting: Setting) -> list[Question]:
     """The message as one question, or as several where each part clearly asks its own."""
-    if parsed.unread and not parsed.names_something:
+    of_rows = parsed.names_something or re.search(rf"\b(?:{SOMEBODY}|how many)\b", parsed.words)
+    if parsed.unread and not of_rows:
         # Masked, "the weather in Berlin" would look like a question about a group.
         (unmasked,) = matcher.chances([parsed.words])
         if unmasked["unsupported"] > _SURELY_OFF_TOPIC:
