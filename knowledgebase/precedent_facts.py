@@ -68,23 +68,29 @@ def nearest(kb: Knowledgebase, values: Array, answer: str, label: str) -> Fact:
     w = kb.words
     point = kb.model.points(values[None])[0]
     cases = [kb.model.cases.nearest_of(point, c)[0] for c in dict.fromkeys((label, answer))]
-    text = f"The closest training {w.one(label)} is at a distance of {cases[0].distance:.1f}"
-    plain = f"Here is the training {w.one(label)} that is most like it."
+    figures, plain = [f"{case.distance:.{w.decimals}f}" for case in cases], None
+    text = f"The closest training {w.one(label)} is at a distance of {figures[0]}"
     if label != answer:
-        text += f", against {cases[1].distance:.1f} for the closest {w.one(answer)}"
+        text += f", against {figures[1]} for the closest {w.one(answer)}"
         near, far = sorted(cases, key=lambda case: case.distance)
         how = "more like it than" if near.distance < far.distance else "just as like it as"
         plain = f"The closest training {w.one(near.label)} is {how} the closest {w.one(far.label)}."
     return Fact(
         f"nearest:{label}",
         f"{text}.",
-        plain if label != answer else None,
+        plain,
         {case.label: case.distance for case in cases},
         kb.knowledge.shown_cases(cases),
     )
 
 
 def do_not_decide(kb: Knowledgebase) -> Fact:
+    if not kb.model.votes:
+        return Fact(
+            "meaning:precedents",
+            "Precedents show what your model was taught; they take no part in its decision.",
+            "Those examples show what your model learned from; they do not decide anything.",
+        )
     return Fact(
         "meaning:precedents",
         f"Precedents show what I was taught; they take no part in {kb.words.deciding}.",

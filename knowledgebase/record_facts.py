@@ -2,13 +2,7 @@
 
 from knowledgebase.facts import Exhibit, Fact
 from knowledgebase.store import Knowledgebase
-from knowledgebase.wording import (
-    amount,
-    listed,
-    percent,
-    times,
-    with_interval,
-)
+from knowledgebase.wording import Words, amount, capitalised, listed, percent, times, with_interval
 from xai_engine.rates import Rate
 
 _MOST_SHOWN = 8
@@ -33,8 +27,16 @@ def untested(kb: Knowledgebase, label: str) -> Fact | None:
     """A class can be too small to spare any of its samples."""
     if kb.error_rate("label = ?", label).total:
         return None
-    text = f"No {kb.words.plural(label)} were held out, so how well I do on them is not known."
+    does = "I do" if kb.model.votes else f"{kb.words.who} does"
+    text = f"No {kb.words.plural(label)} were held out, so how well {does} on them is not known."
     return Fact(f"errors:{label}", text)
+
+
+def _tested(w: Words, rate: Rate, side: str) -> str:
+    return (
+        f"In a test on {rate.total:,} {w.samples} that {w.who} had not learned from, {w.again} "
+        f"got {rate.count:,} {side}."
+    )
 
 
 def error_rate(kb: Knowledgebase) -> Fact:
@@ -42,14 +44,9 @@ def error_rate(kb: Knowledgebase) -> Fact:
     rate = kb.error_rate()
     return Fact(
         "errors",
-        (
-            f"I {w.misread} {rate.count:,} of {rate.total:,} held-out {w.samples} "
-            f"({with_interval(rate)})."
-        )
-        if rate.count
-        else f"I {w.misread} none of {rate.total:,} held-out {w.samples} ({with_interval(rate)}).",
-        f"In a test on {rate.total:,} {w.samples} that I had not learned from, I got "
-        f"{rate.count:,} wrong.",
+        f"{w.opener} {w.misread} {f'{rate.count:,}' if rate.count else 'none'} of {rate.total:,} "
+        f"held-out {w.samples} ({with_interval(rate)}).",
+        _tested(w, rate, "wrong"),
         rate.model_dump(),
         _errors(kb),
     )
@@ -60,10 +57,9 @@ def accuracy(kb: Knowledgebase) -> Fact:
     rate = hits(kb.error_rate())
     return Fact(
         "accuracy",
-        f"I got {rate.count:,} of {rate.total:,} held-out {w.samples} right: an accuracy of "
-        f"{with_interval(rate)}.",
-        f"In a test on {rate.total:,} {w.samples} that I had not learned from, I got "
-        f"{rate.count:,} right.",
+        f"{w.opener} got {rate.count:,} of {rate.total:,} held-out {w.samples} right: an accuracy "
+        f"of {with_interval(rate)}.",
+        _tested(w, rate, "right"),
         rate.model_dump(),
     )
 
@@ -104,15 +100,15 @@ def commonest_confusions(kb: Knowledgebase, most: int = 3) -> Fact | None:
         f"{w.a(truth)} {w.read} as {w.name(answer)} ({times(n)})" for (truth, answer), n in pairs
     )
     counts = list(kb.confusions.values())
-    opening = "My commonest held-out mistakes " + (
-        "include" if counts[most:][:1] == counts[most - 1 : most] else "were"
-    )
+    is_cut_in_a_tie = len(counts) > most and counts[most] == counts[most - 1]
+    whose = capitalised(w.whose)
+    opening = f"{whose} commonest held-out mistakes {'include' if is_cut_in_a_tie else 'were'}"
     if most == 1:
         opening = opening.replace("mistakes were", "mistake was")
     if counts[0] == 1:
         opening = f"No mix-up happened more than once on held-out {w.samples}; they include"
     if len(counts) == 1:
-        opening = "My only kind of held-out mistake was"
+        opening = f"{whose} only kind of held-out mistake was"
     return Fact("confusions", f"{opening} {parts}.", values={"counts": counts[:most]})
 
 
@@ -122,15 +118,14 @@ def misses(kb: Knowledgebase, label: str) -> Fact:
         return unknown
     rate = kb.error_rate("label = ?", label)
     answers = {answer: n for (truth, answer), n in kb.confusions.items() if truth == label}
-    taken = (
-        f"; I took {'them' if rate.count > 1 else 'it'} for {w.tallied(answers)}" if answers else ""
-    )
-    opening = f"I {w.misread} {rate.count or 'none'} of {rate.total:,} held-out {w.plural(label)}"
+    count, taken = f"{rate.count:,}" if rate.count else "none", ""
+    if answers and len(kb.sizes) > 2:
+        taken = f"; {w.again} took {'them' if rate.count > 1 else 'it'} for {w.tallied(answers)}"
+    opening = f"{w.opener} {w.misread} {count} of {rate.total:,} held-out {w.plural(label)}"
     return Fact(
         f"errors:{label}",
         f"{opening} ({with_interval(rate)}){taken}.",
-        f"In a test on {rate.total:,} {w.plural(label)}, I got {rate.count or 'none'} "
-        f"wrong{taken}.",
+        f"In a test on {rate.total:,} {w.plural(label)}, {w.who} got {count} wrong{taken}.",
         rate.model_dump(),
         _errors(kb, "label = ?", label),
     )
@@ -143,9 +138,9 @@ def recall(kb: Knowledgebase, label: str) -> Fact:
     rate = hits(kb.error_rate("label = ?", label))
     return Fact(
         f"accuracy:{label}",
-        f"I got {rate.count:,} of {rate.total:,} held-out {w.plural(label)} right: a recall of "
-        f"{with_interval(rate)}.",
-        f"In a test on {rate.total:,} {w.plural(label)}, I got {rate.count:,} right.",
+        f"{w.opener} got {rate.count:,} of {rate.total:,} held-out {w.plural(label)} right: a "
+        f"recall of {with_interval(rate)}.",
+        f"In a test on {rate.total:,} {w.plural(label)}, {w.who} got {rate.count:,} right.",
         rate.model_dump(),
     )
 
@@ -157,8 +152,10 @@ def recalls(kb: Knowledgebase, most: int = 10) -> Fact:
     parts = listed(
         f"{rates[c].count:,} of {rates[c].total:,} {w.plural(c)}" for c in rates if c in lowest
     )
-    scope = "Class by class" if len(rates) <= most else f"In my {most} weakest classes"
-    return Fact("accuracy:classes", f"{scope}, I got these held-out {w.samples} right: {parts}.")
+    scope = "Class by class" if len(rates) <= most else f"In {w.whose} {most} weakest classes"
+    return Fact(
+        "accuracy:classes", f"{scope}, {w.who} got these held-out {w.samples} right: {parts}."
+    )
 
 
 def precision(kb: Knowledgebase, label: str) -> Fact | None:
@@ -168,8 +165,8 @@ def precision(kb: Knowledgebase, label: str) -> Fact | None:
         return None
     score = 2 * rate.count / (rate.total + kb.error_rate("label = ?", label).total)
     opening = (
-        f"When I answered {w.name(label)} on held-out {w.samples}, I was right {rate.count:,} of "
-        f"{amount(rate.total, 'time')}"
+        f"When {w.who} answered {w.name(label)} on held-out {w.samples}, {w.again} was right "
+        f"{rate.count:,} of {amount(rate.total, 'time')}"
     )
     return Fact(
         f"precision:{label}",
@@ -180,26 +177,30 @@ def precision(kb: Knowledgebase, label: str) -> Fact | None:
     )
 
 
+def _gave(w: Words, label: str, count: int) -> str:
+    its = "my" if w.who == "I" else "its"
+    return f"In a test, {w.who} gave {w.name(label)} as {its} answer {times(count)}"
+
+
 def false_discoveries(kb: Knowledgebase, label: str, in_full: bool = False) -> Fact:
     w = kb.words
     rate = kb.error_rate("prediction = ?", label)
     if rate.value is None:
         return Fact(
             f"record:{label}",
-            f"I never answered {w.name(label)} on held-out {w.samples}, so how often that "
-            "answer is "
-            "wrong is not known.",
+            f"{w.opener} never answered {w.name(label)} on held-out {w.samples}, so how often "
+            "that answer is wrong is not known.",
         )
     truths = {truth: n for (truth, answer), n in kb.confusions.items() if answer == label}
-    really = f"; it was really {w.tallied(truths)}" if truths else ""
+    really = f"; it was really {w.tallied(truths)}" if truths and len(kb.sizes) > 2 else ""
     figure = with_interval(rate) if in_full else percent(rate.value, fine=True)
-    opening = f"I answered {w.name(label)} on {amount(rate.total, f'held-out {w.sample}')}"
+    opening = f"{w.opener} answered {w.name(label)} on {amount(rate.total, f'held-out {w.sample}')}"
     wrong = f"was wrong {times(rate.count)}" if rate.count else "was right every time"
     rated = f" (a false discovery rate of {figure})" if in_full or rate.count else ""
     return Fact(
         f"record:{label}",
         f"{opening} and {wrong}{rated}{really}.",
-        f"In a test, I gave {w.name(label)} as my answer {times(rate.total)} and {wrong}.",
+        f"{_gave(w, label, rate.total)} and {wrong}.",
         rate.model_dump(),
         _errors(kb, "prediction = ?", label) if in_full else (),
     )
@@ -217,9 +218,9 @@ def confusion_behind(kb: Knowledgebase, answer: str, truth: str) -> Fact:
     really = f"really {w.a(truth)} {times(count)}" if count else f"never really {w.a(truth)}"
     return Fact(
         f"record:{answer}:{truth}",
-        f"I answered {w.name(answer)} on {amount(total, f'held-out {w.sample}')}, and it was "
-        f"{really}.",
-        f"In a test, I gave {w.name(answer)} as my answer {times(total)}, and it was {really}.",
+        f"{w.opener} answered {w.name(answer)} on {amount(total, f'held-out {w.sample}')}, and it "
+        f"was {really}.",
+        f"{_gave(w, answer, total)}, and it was {really}.",
         {"count": count, "total": total},
     )
 
@@ -235,9 +236,9 @@ def confusion_between(kb: Knowledgebase, first: str, second: str) -> Fact:
         )
     return Fact(
         f"confusions:{first}:{second}",
-        f"I {w.read} {parts[0]} ({with_interval(rates[0])}), and {parts[1]} "
+        f"{w.opener} {w.read} {parts[0]} ({with_interval(rates[0])}), and {parts[1]} "
         f"({with_interval(rates[1])}).",
-        f"I {w.read} {parts[0]}, and {parts[1]}.",
+        f"{w.opener} {w.read} {parts[0]}, and {parts[1]}.",
         {"rates": [rate.model_dump() for rate in rates]},
         _errors(kb, "label IN (?1, ?2) AND prediction IN (?1, ?2)", first, second),
     )
@@ -269,7 +270,7 @@ def extreme_class(kb: Knowledgebase, hardest: bool) -> Fact:
     extreme = (max if hardest else min)(rate.value or 0 for rate in rates.values())
     labels = [label for label, rate in rates.items() if rate.value == extreme]
     if len(labels) == len(rates):
-        text = f"On held-out {w.samples} I did equally well on every class."
+        text = f"On held-out {w.samples} {w.who} did equally well on every class."
     else:
         shown = [w.plural(label) for label in labels[:5]]
         shown += [f"{len(labels) - 5} more"] * (len(labels) > 5)
@@ -278,21 +279,22 @@ def extreme_class(kb: Knowledgebase, hardest: bool) -> Fact:
         if labels[1:]:
             result = f"{percent(extreme, fine=True) if extreme else 'none'} {w.misread} in each"
         text = (
-            f"On held-out {w.samples} I did {'worst' if hardest else 'best'} on "
-            f"{listed(shown)}, with "
-            f"{result}."
+            f"On held-out {w.samples} {w.who} did {'worst' if hardest else 'best'} on "
+            f"{listed(shown)}, with {result}."
         )
     return Fact("hardest" if hardest else "easiest", text, values={"labels": labels})
 
 
 def calibration(kb: Knowledgebase) -> Fact | None:
+    """Split at the highest bar that some chances reach and some do not."""
     w = kb.words
-    sure, unsure = (hits(kb.error_rate(f"chance_right {op} 0.99")) for op in (">=", "<"))
-    if not (sure.total and unsure.total):
-        return None
-    return Fact(
-        "calibration",
-        f"Where I put the chance of being right at 99% or more, I was right on {sure.count:,} of "
-        f"{sure.total:,} held-out {w.samples}; below that, on {unsure.count:,} of "
-        f"{unsure.total:,}.",
-    )
+    for bar in (0.99, 0.9, 0.8, 0.7):
+        sure, unsure = (hits(kb.error_rate(f"chance_right {op} ?", bar)) for op in (">=", "<"))
+        if sure.total and unsure.total:
+            return Fact(
+                "calibration",
+                f"Where I put the chance of being right at {bar:.0%} or more, {w.who} was right on "
+                f"{sure.count:,} of {sure.total:,} held-out {w.samples}; below that, on "
+                f"{unsure.count:,} of {unsure.total:,}.",
+            )
+    return None

@@ -110,6 +110,24 @@ class Words:
     misread: str = "misclassified"
     reading: str = "answer for"
     deciding: str = "the vote"
+    who: str = "I"
+    """Who makes the decisions."""
+    decimals: int = 1
+    """Of a distance."""
+
+    @property
+    def opener(self) -> str:
+        """`who`, to open a sentence."""
+        return capitalised(self.who)
+
+    @property
+    def again(self) -> str:
+        """`who`, the second time in a sentence."""
+        return "I" if self.who == "I" else "it"
+
+    @property
+    def whose(self) -> str:
+        return "my" if self.who == "I" else f"{self.who}'s"
 
     @property
     def samples(self) -> str:

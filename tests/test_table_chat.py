@@ -12,6 +12,7 @@ from sklearn.svm import LinearSVC
 
 from assistant import Assistant, train
 from assistant.cli import main
+from knowledgebase import Query
 from knowledgebase.wording import percent
 from tests.tables import loans
 from xai_engine import InputError
@@ -47,7 +48,7 @@ def test_a_row_carries_over_and_a_what_if_is_really_run(chat, loan_assistant):
     assert f"I predict “{e.prediction}” because" in chat.ask("Why the prediction for 0007?").text
     answer = chat.ask("What if her income were 20 lower?")
     assert [(q.rows, q.edits) for q in answer.queries] == [(("0007",), (("income", "add", -20),))]
-    assert f"income from {frame.income[7]:g} to {frame.income[7] - 20:g}" in answer.text
+    assert f"lowered by 20 (from {frame.income[7]:g} to {frame.income[7] - 20:g})" in answer.text
     chat.ask("How accurate are you overall?")
     answer = chat.ask("What would have to change? Keep debt fixed.")
     assert "row 0007" in answer.text
@@ -60,7 +61,7 @@ def test_a_group_comes_with_its_count_and_an_empty_one_is_called_empty(chat):
     text = chat.ask("How accurate are you where age is over 75 and region is NA?").text
     assert f"the {count} rows where age is over 75 and region is “NA”" in text
     assert "to go by, that is rough" in text
-    assert "is empty" in chat.ask("How many have an age over 200?").text
+    assert "group is empty" in chat.ask("How many have an age over 200?").text
     assert "could not match" in chat.ask("How accurate are you for shoe size over 9?").text
 
 
@@ -126,6 +127,54 @@ def test_a_correction_is_one_conversations_own_and_exports_as_a_row(
     assert (row.income, row.outcome) == (loans().income[3], other)
 
 
+def answer(chat, intent, **fields):
+    return chat.answer_to(Query(intent=intent, **fields))
+
+
+def test_a_missing_cell_is_called_missing_and_no_sum_changes_it(chat):
+    row = loans().query("age.isna()").applicant.iloc[0]
+    assert "age = missing" in answer(chat, "data", rows=(row,)).text
+    what_if = answer(chat, "what_if", rows=(row,), edits=(("age", "add", 5),))
+    assert "age raised by 5 (which leaves it missing)" in what_if.text
+
+
+@pytest.mark.parametrize(
+    ("edit", "refusal"),
+    [
+        (("opened", "multiply", 2), "holds dates"),
+        (("owns home", "add", 1), "holds categories"),
+        (("opened", "add", 1e9), "too large"),
+    ],
+)
+def test_a_change_that_makes_no_sense_is_refused(chat, edit, refusal):
+    assert refusal in answer(chat, "what_if", rows=("0001",), edits=(edit,)).text
+
+
+def test_no_row_is_announced_and_then_passed_over(chat):
+    for message in ("Why the predictions for 0001 and 0002?", "Shorter"):
+        assert chat.ask(message).text.count("I predict") == 2
+    for row in ("0001", "0002", "0003", "0004"):
+        assert "Its label is" in answer(chat, "performance", rows=(row,)).text
+
+
+def test_a_training_row_in_a_file_is_no_test(chat, loan_assistant, tmp_path):
+    frame = loans()
+    taught = frame[frame.applicant.isin(loan_assistant.kb.model.training.ids)]
+    taught[:3].to_csv(path := tmp_path / "again.csv", index=False)
+    chat.open(path)
+    assert "no test" in answer(chat, "performance", rows=(taught.applicant.iloc[0],)).text
+
+
+def test_equal_rows_keep_their_own_labels_and_shares_count_the_gaps(tmp_path):
+    frame = pd.DataFrame({"hue": ["red", "red", "blue", None] * 10, "kind": [*"abab"] * 10})
+    train(frame, tmp_path / "m", target="kind", wrap=(theirs := lambda rows: ["a"] * len(rows)))
+    chat = Assistant.load(tmp_path / "m", llm=None, wrap=theirs).conversation()
+    similar = answer(chat, "similar", rows=(0,))
+    assert "row 0 and 19 just like it" in similar.text
+    assert all(frame.kind[int(id)] == label[0] for id, label, *_ in similar.exhibits[1].rows)
+    assert "“red” for 20 (50%)" in answer(chat, "data", columns=("hue",)).text
+
+
 @pytest.fixture(scope="module")
 def wrapped(tmp_path_factory):
     folder, frame = tmp_path_factory.mktemp("wrapped"), loans(300)
@@ -165,7 +214,12 @@ def test_a_wrapped_models_errors_are_not_known_until_unseen_rows_are_given(wrapp
     assert "not known" in chat.ask("How accurate is the model?").text
     chat.open(folder / "test.csv")
     right = (theirs.predict(frame := loans(200, seed=3)) == frame.outcome).sum()
-    assert f"{right} of 200" in chat.ask("How accurate is the model?").text
+    assert f"Your model got {right} of 200" in chat.ask("How accurate is the model?").text
+    chat.open(seen)
+    for question in ("How accurate is the model?", "Why 0004?"):
+        assert "have no labelled rows" not in chat.ask(question).text
+    chat.ask("Which rows are like 0004?")
+    assert "vote" not in chat.ask("In plain words").text
 
 
 def test_a_model_without_probabilities_is_explained_and_changed(tmp_path):

@@ -36,7 +36,8 @@ def what_if(context: TableContext, query: Query, subject: Subject) -> Finding:
         vote_of(model.explain(subject.table[:1])[0])
     overall, phrases = voters.accuracy_with(kb, change), voters.vote_changes(kb, change)
     if query.edits:
-        phrases.insert(0, f"with {phrasing.changes(model.table, query.edits)}")
+        described = phrasing.changes_to if subject.is_row else phrasing.changes
+        phrases.insert(0, f"with {described(subject.table, query.edits)}")
     how, panel = listed(phrases or [""]), model.voters.panel(change.metric, change.without)
     if not subject.is_row:
         if not how:
@@ -48,7 +49,7 @@ def what_if(context: TableContext, query: Query, subject: Subject) -> Finding:
     (after,) = model.explain(row, panel, change.k)
     lead: list[Fact | None] = []
     if how:
-        lead += [_outcome(kb.words, subject, how, row, after)]
+        lead += [_outcome(kb.words, subject, how, after)]
         lead += [row_facts.strange(model, row, "The changed") if query.edits else None]
     if change.k is not None:
         lead.append(voters.other_neighbours(kb, change.k, before, after, alone=not how))
@@ -57,10 +58,8 @@ def what_if(context: TableContext, query: Query, subject: Subject) -> Finding:
     return Finding(lead, [chance, overall], [_NOT_A_CAUSE if query.edits else None])
 
 
-def _outcome(w: Words, subject: Subject, how: str, row: Table, after: AnyExplanation) -> Fact:
+def _outcome(w: Words, subject: Subject, how: str, after: AnyExplanation) -> Fact:
     before, model = subject.explanation, subject.model
-    moved = phrasing.moves(subject.table, row)
-    opening = capitalised(how) + (f" (that is, {listed(moved)})" if moved else "")
     verdict = (
         f"{row_facts.predicts(model)} {w.name(after.prediction)} instead of "
         f"{w.name(before.prediction)}"
@@ -68,10 +67,12 @@ def _outcome(w: Words, subject: Subject, how: str, row: Table, after: AnyExplana
     shares = row_facts.strength(after)
     if after.prediction == before.prediction:
         verdict = f"{row_facts.predicts(model, 'still ')} {w.name(after.prediction)}"
-        shares += "" if before.confidence is None else f" (it had {percent(before.confidence)})"
+        if before.confidence is not None:
+            is_same = shares == row_facts.strength(before)
+            shares += ", as before" if is_same else f" (it had {percent(before.confidence)})"
     return Fact(
         f"outcome:{how}",
-        f"{opening}, {verdict}{shares}.",
+        f"{capitalised(how)}, {verdict}{shares}.",
         f"{capitalised(how)}, {verdict}.",
         {"prediction": after.prediction, "confidence": after.confidence},
     )
@@ -138,7 +139,7 @@ def _flip(w: Words, subject: Subject, row: Table, number: int) -> Fact:
     edits = {c.name: c.value(new) for c, old, new in pairs if c.value(old) != c.value(new)}
     return Fact(
         f"change:{number}",
-        f"{opening}{row_facts.strength(after)}; I ran that change.",
+        f"{opening}{row_facts.strength(after)}{'; I ran that change' * (number == 0)}.",
         f"{opening}.",
         {"prediction": after.prediction, "edits": edits},
     )

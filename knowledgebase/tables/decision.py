@@ -17,7 +17,6 @@ _EXPORT = Fact(
     "The predictions can be saved as CSV: with the download button in the page, or with /export "
     "FILE in a terminal.",
 )
-_NO_VOTERS = Fact("wrapped:voters", "Your model decides on its own; no voter of mine takes part.")
 _NO_INTERACTIONS = Fact(
     "help:interactions",
     "I do not measure interactions pair by pair; a column's SHAP value takes in its share of them.",
@@ -34,13 +33,13 @@ def one_row(subject: Subject) -> AnyExplanation:
 
 def vote_of(e: AnyExplanation) -> Explanation:
     if not isinstance(e, Explanation):
-        raise UnanswerableError(_NO_VOTERS)
+        raise UnanswerableError(record.NO_VOTERS)
     return e
 
 
 def _track_record(context: TableContext, e: AnyExplanation) -> Fact:
     if not context.has_record:
-        return record.NOT_KNOWN
+        return record.overall(context)
     return record_facts.false_discoveries(context.kb, e.prediction)
 
 
@@ -49,12 +48,13 @@ def predict(context: TableContext, query: Query, subject: Subject) -> Finding:
     export = _EXPORT if query.aspect == "export" else None
     if not subject.is_row:
         strange = int(subject.model.strange_cells(subject.table).any(1).sum())
+        is_a_file = subject.is_whole and not subject.source.is_own
         return Finding(
             [
                 group_facts.predictions(w, subject, query.label),
                 group_facts.strange_rows(strange),
                 export,
-                *([] if subject.source.is_own else group_facts.notes(subject.table)),
+                *group_facts.notes(subject.table) * is_a_file,
             ],
             [None if subject.changed else group_facts.labels(w, subject, query.label)],
             [None if subject.changed else record.accuracy(context, subject)],
@@ -72,7 +72,8 @@ def confidence(context: TableContext, query: Query, subject: Subject) -> Finding
     kb, w = context.kb, context.kb.words
     if not subject.is_row:
         finding = predict(context, query, subject)
-        return Finding(finding.lead, [*finding.support, *finding.detail])
+        lead = [group_facts.strength(subject), *finding.lead]
+        return Finding(lead, [*finding.detail, *finding.support], room=1)
     e = subject.explanation
     chance = [row_facts.other_chance(w, subject, query.label), vote_facts.chance(e, w)]
     if query.label is None and len(kb.sizes) == 2:
@@ -105,9 +106,15 @@ def _rival(subject: Subject, e: AnyExplanation) -> str:
 def why(context: TableContext, query: Query, subject: Subject) -> Finding:
     kb, w = context.kb, context.kb.words
     if not subject.is_row:
+        if query.aspect in {"votes", "explainability"}:
+            vote_of(subject.model.explain(subject.table[:1])[0])
+            one_row(subject)
         voting = model_facts.ranking(kb, query.label, 2, False) if kb.model.votes else None
         return Finding(
-            [Influence.on(subject).ranking(w), group_facts.predictions(w, subject, query.label)],
+            [
+                Influence.on(subject, query.label).ranking(w),
+                group_facts.predictions(w, subject, query.label),
+            ],
             [voting],
             [shap_facts.MEANING, record.accuracy(context, subject)],
         )
@@ -145,6 +152,8 @@ def why(context: TableContext, query: Query, subject: Subject) -> Finding:
 def _standing(context: TableContext, e: AnyExplanation, label: str) -> Fact:
     if isinstance(e, Explanation):
         return vote_facts.standing(e, label, context.kb.words)
+    if e.probabilities is None:
+        return row_facts.prediction(context.kb.words, e, label)
     return row_facts.probabilities(context.kb.words, e, label)
 
 
@@ -162,7 +171,7 @@ def why_not(context: TableContext, query: Query, subject: Subject) -> Finding:
         [_standing(context, e, rival), influence.pushes(w, against_first=True)],
         [
             row_facts.in_context(w, subject, int(influence.values.argmin()), [rival, e.prediction]),
-            behind or record.NOT_KNOWN,
+            behind or record.overall(context),
             precedent_facts.nearest(kb, subject.table.values[0], e.prediction, rival),
         ],
         [precedent_facts.neighbours(kb, e), precedent_facts.disagreement(kb, e)],
@@ -201,7 +210,7 @@ def importance(context: TableContext, query: Query, subject: Subject) -> Finding
         lead = influence.of_columns(w, query.columns)
     return Finding(
         [
-            _NO_VOTERS if of_voters else None,
+            record.NO_VOTERS if of_voters else None,
             lead,
             _NO_INTERACTIONS if "interactions" in aspects else None,
         ],

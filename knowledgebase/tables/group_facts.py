@@ -26,11 +26,15 @@ def _tally(values: Array, first: str | None = None) -> list[tuple[str, int]]:
     return sorted(found.items(), key=lambda pair: (pair[0] != first, -pair[1]))
 
 
-def _shares(tally: Sequence[tuple[str, int]], form: str, rest: str = "something else") -> str:
-    total, named = sum(count for _, count in tally), list(tally[:_MOST_NAMED])
-    if left := total - sum(count for _, count in named):
-        named.append((rest, left))
-    return listed(form.format(name, f"{n:,}", percent(n / total)) for name, n in named)
+def _shares(tally: Sequence[tuple[str, int]], gaps: int = 0) -> str:
+    counted, named = sum(count for _, count in tally), list(tally[:_MOST_NAMED])
+    if left := counted - sum(count for _, count in named):
+        named.append(("something else", left))
+    total = counted + gaps
+    words = {0: "none", total: "all of them"}
+    return listed(
+        f"{name} for {words.get(n) or f'{n:,} ({percent(n / total)})'}" for name, n in named
+    )
 
 
 def _chart(caption: str, tally: Sequence[tuple[str, int]]) -> Bars:
@@ -61,7 +65,7 @@ def predictions(w: Words, subject: Subject, label: str | None = None) -> Fact:
         places, scope = tried(subject)
         answers, _ = model.classify(subject.changed[places])
     tally = _tally(model.voters.classes[answers], label)
-    parts = _shares([(w.name(name), count) for name, count in tally], "{0} for {1} ({2})")
+    parts = _shares([(w.name(name), count) for name, count in tally])
     return Fact(
         "predictions",
         f"Among {scope}, {predicts(model)} {parts}.",
@@ -70,13 +74,27 @@ def predictions(w: Words, subject: Subject, label: str | None = None) -> Fact:
     )
 
 
+def strength(subject: Subject) -> Fact | None:
+    """How much of the vote, or what probability, the predicted class gets on average."""
+    model, (places, scope) = subject.model, tried(subject)
+    if model.measure == "answer":
+        return None
+    rows = subject.table[places]
+    mean = percent(model.shares(rows)[np.arange(len(rows)), model.classify(rows)[0]].mean())
+    gets = f"{mean} of the vote" if model.votes else f"a probability of {mean}"
+    text = f"Among {scope}, the predicted class gets {gets} on average."
+    return Fact("votes:mean" if model.votes else "probability:mean", text)
+
+
 def labels(w: Words, subject: Subject, first: str | None = None) -> Fact | None:
     given = subject.source.table.labels
     if given is None or not len(given := given[subject.rows][given[subject.rows] != ""]):
         return None
     tally = _tally(given, first)
-    parts = _shares([(w.name(name), count) for name, count in tally], "{0} for {1} ({2})")
+    parts = _shares([(w.name(name), count) for name, count in tally])
     scope = "these rows" if len(given) == len(subject.rows) else f"the {len(given):,} that have one"
+    if subject.is_whole and subject.source.is_own:
+        scope = "the rows of my table"
     text = f"The true labels of {scope} are {parts}."
     return Fact("labels", text, values=dict(tally), exhibits=(_chart("True labels", tally),))
 
@@ -88,7 +106,7 @@ def count(subject: Subject, shown: int = 0) -> Fact:
         "of the table."
     )
     if subject.is_whole:
-        text = f"The table has {amount(size, 'row')}."
+        text = f"That table has {amount(size, 'row')}."
     return Fact("count", text, None, {"count": size}, (listing(subject, shown),) if shown else ())
 
 
@@ -103,7 +121,7 @@ def statistic(subject: Subject, name: str, aspect: str | None) -> Fact:
     )
     if column.kind in {Kind.FLAG, Kind.CATEGORY}:
         tally = [(phrasing.cell(column, float(code)), n) for code, n in _tally(present)]
-        text = f"In these rows, {name} is {_shares(tally, '{0} for {1} ({2})')}{gaps}."
+        text = f"In these rows, {name} is {_shares(tally, len(cells) - len(present))}{gaps}."
         return Fact(f"statistic:{name}", text, exhibits=(_chart(name, tally),))
     low, high = (column.shown(float(end)) for end in (present.min(), present.max()))
     figures = {
@@ -140,7 +158,8 @@ def overview(model: TableModel) -> Fact:
         "data",
         f"My table has {len(table):,} rows and {amount(len(table.columns), 'column')}, from which "
         f"{predicts(model)} {table.target or 'the class'}; {len(model.training):,} are training "
-        f"rows, and {f'{held:,}' if held else 'none'} were held out for measuring.",
+        f"rows, and {f'{held:,}' if held else 'none'} {'was' if held < 2 else 'were'} held out "
+        "for measuring.",
         exhibits=(_summary(table),),
     )
 

@@ -79,10 +79,21 @@ class DomainKnowledge(Knowledge[TableModel]):
         )
         return (shown,) if errors else ()
 
+    def _id_of(self, case: Neighbour) -> str:
+        """Equal rows form one case under the first one's id, though their labels may differ."""
+        training, row = self.model.training, self.model.row_of[case.id]
+        if training.labels[row] == case.label:
+            return case.id
+        rows = np.flatnonzero(training.labels == case.label)
+        for at, cell in enumerate(training.values[row]):
+            rows = rows[np.isclose(training.values[rows, at], cell, 0, 0, equal_nan=True)]
+        # Rows that differ by less than single precision are one case too.
+        return str(training.ids[rows[0]]) if len(rows) else case.id
+
     def shown_cases(self, cases: Sequence[Neighbour]) -> tuple[Sheet, ...]:
         shown = phrasing.sheet(
             "Closest training rows",
-            self._rows([case.id for case in cases]),
+            self._rows([self._id_of(case) for case in cases]),
             label=[f"{c.label} (×{c.count:,})" if c.count > 1 else c.label for c in cases],
             distance=[f"{case.distance:.2f}" for case in cases],
         )

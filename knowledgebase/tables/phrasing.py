@@ -11,6 +11,7 @@ from knowledgebase.wording import Words, listed
 from xai_engine.properties import RAW
 from xai_engine.tables.columns import Column, Kind, Table, Value
 from xai_engine.tables.model import TableModel
+from xai_engine.tables.selecting import edited
 
 _LONGEST, _MOST_COLUMNS = 80, 40
 _SAYS_NOTHING = re.compile(r"[-+]?[\d.,]+|yes|no|true|false|\w", re.IGNORECASE)
@@ -40,7 +41,9 @@ def words_for(model: TableModel) -> Words:
         plural=lambda label: f"{name(label)} rows",
         subject=lambda label: f"The class {name(label)}",
         voter=lambda property: "all-columns" if property == RAW else f"“{property}”",
-        deciding="the vote" if model.votes else "the model",
+        deciding="the vote" if model.votes else "your model's decision",
+        who="I" if model.votes else "your model",
+        decimals=2,
     )
 
 
@@ -73,8 +76,6 @@ def figure(column: Column, number: float) -> str:
 
 
 def holding(row: Table, at: int) -> str:
-    if np.isnan(row.values[0, at]):
-        return f"no {row.columns[at].name}"
     return f"{row.columns[at].name} = {cell(row.columns[at], row.values[0, at])}"
 
 
@@ -108,6 +109,17 @@ def _change(table: Table, edit: Edit) -> str:
 
 def changes(table: Table, edits: Sequence[Edit]) -> str:
     return listed(_change(table, edit) for edit in edits)
+
+
+def changes_to(row: Table, edits: Sequence[Edit]) -> str:
+    """Each with what it does to the row, as in "size raised by 2 (from 3 to 5)"."""
+    parts = []
+    for edit in edits:
+        at, before, row = row.names.index(edit[0]), row, edited(row, [edit])
+        old, new = (cell(version.columns[at], version.values[0, at]) for version in (before, row))
+        effect = f"from {old}" if edit[1] == "set" else f"from {old} to {new}"
+        parts.append(f"{_change(row, edit)} ({f'which leaves it {old}' if old == new else effect})")
+    return listed(parts)
 
 
 def moves(before: Table, after: Table) -> list[str]:

@@ -22,10 +22,12 @@ _MOST_LISTED = 50
 
 def _data(context: TableContext, query: Query, subject: Subject) -> Finding:
     kb, w, model, aspect = context.kb, context.kb.words, context.model, query.aspect
+    if subject.is_row:
+        cells = row_facts.cells(subject, query.columns)
+        label = row_facts.label(w, subject, judged=aspect == "labels")
+        lead = {"count": group_facts.count(subject), "labels": label}.get(aspect or "", cells)
+        return Finding([lead], [label, cells])
     labels = group_facts.labels(w, subject, query.label)
-    if subject.is_row and aspect != "count":
-        cells, label = row_facts.cells(subject, query.columns), row_facts.label(w, subject)
-        return Finding([label, cells] if aspect == "labels" else [cells], [label])
     names = query.columns or (subject.table.names[:4] if aspect in _STATISTICS else ())
     if names and aspect not in {"count", "labels", "show"}:
         return Finding([group_facts.statistic(subject, name, aspect) for name in names[:4]])
@@ -85,15 +87,23 @@ def _finding(context: TableContext, query: Query, subject: Subject) -> Finding:
     return finding
 
 
+def _kept(fact: Fact) -> Fact:
+    """Every style keeps a case, so that no row is announced and then passed over."""
+    return fact if fact.topic == "sample" else replace(fact, id=f"case:{fact.id}")
+
+
 def _about_rows(context: TableContext, query: Query) -> Finding:
     try:
         findings = [_finding(context, query, subject) for subject in context.subjects(query)]
     except InputError as error:
         # Such as a wrapped model that refuses a value.
         return Finding([Fact("help:failed", f"I could not run that: {error}.")])
+    except OverflowError:
+        return Finding([Fact("help:failed", "That change would give a value too large to hold.")])
     if len(findings) == 1:
         return findings[0]
-    return Finding(fact for finding in findings for fact in finding.lead)
+    first, *later = findings
+    return Finding([*first.lead, *(_kept(fact) for finding in later for fact in finding.lead)])
 
 
 def look_up(context: TableContext, query: Query) -> Finding:

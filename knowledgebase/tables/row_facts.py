@@ -1,5 +1,7 @@
 """Facts about one row."""
 
+from collections import Counter
+
 import numpy as np
 
 from knowledgebase import vote_facts
@@ -81,12 +83,11 @@ def chance_of(model: TableModel, e: AnyExplanation, label: str) -> float | None:
 
 def other_chance(w: Words, subject: Subject, label: str | None) -> Fact | None:
     e = subject.explanation
-    if label in (None, e.prediction) or label is None:
+    if label is None or label == e.prediction:
         return None
     if (chance := chance_of(subject.model, e, label)) is None:
         return None
-    text = f"Going by held-out rows, I estimate the chance of {w.name(label)} at {percent(chance)}."
-    return Fact(f"chance:{label}", text)
+    return Fact(f"chance:{label}", f"I put the chance of {w.name(label)} at {percent(chance)}.")
 
 
 def strange(model: TableModel, row: Table, which: str = "This") -> Fact | None:
@@ -104,8 +105,9 @@ def label(w: Words, subject: Subject, judged: bool = False) -> Fact | None:
     if labels is None or not labels[0] or subject.changed is not None:
         text = "This row has no label, so whether its prediction is right is not known."
         return Fact("labels:row", text) if judged else None
-    verdict = "right" if labels[0] == subject.explanation.prediction else "wrong"
-    text = f"Its label is {w.name(labels[0])}, so the prediction is {verdict}"
+    answer = subject.explanation.prediction
+    verdict = "is right" if labels[0] == answer else f"of {w.name(answer)} is wrong"
+    text = f"Its label is {w.name(labels[0])}, so the prediction {verdict}"
     if subject.is_trained_on:
         text += "; it is a training row, so that is no test"
     return Fact("labels:row", f"{text}.", values={"label": str(labels[0])})
@@ -138,7 +140,7 @@ def in_context(w: Words, subject: Subject, at: int, labels: list[str]) -> Fact |
             parts.append(f"{median} among the training {w.plural(name)}")
         else:
             parts.append(f"{percent((theirs == value).mean())} of the training {w.plural(name)}")
-    beside = "; the median is" if is_measured else ", as do"
+    beside = "; the median is" if is_measured else ", which is so for"
     text = f"This row has {phrasing.holding(subject.table, at)}{beside} {listed(parts)}."
     return Fact(f"shape:{column.name}", text)
 
@@ -152,8 +154,13 @@ def is_own_precedent(subject: Subject) -> Fact | None:
 
 
 def closest(precedents: Precedents) -> Fact:
-    cases = list({case.id: case for case in precedents.neighbours}.values())[:3]
-    named = listed(
-        f"row {phrasing.short(case.id)} (distance {case.distance:.2f})" for case in cases
-    )
-    return Fact("nearest:rows", f"The very closest {'are' if cases[1:] else 'is'} {named}.")
+    copies: Counter[tuple[str, float]] = Counter()
+    for case in precedents.neighbours:
+        copies[case.id, case.distance] += case.count
+    named = [
+        f"row {phrasing.short(id)}{f' and {count - 1:,} just like it' * (count > 1)} "
+        f"(distance {distance:.2f})"
+        for (id, distance), count in list(copies.items())[:3]
+    ]
+    verb = "are" if copies.total() > 1 else "is"
+    return Fact("nearest:rows", f"The very closest {verb} {listed(named)}.")

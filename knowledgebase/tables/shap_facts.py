@@ -1,5 +1,6 @@
 """Which columns move the model's output, by SHAP values."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,11 +13,14 @@ from knowledgebase.wording import Words, listed, ordinal
 from xai_engine.arrays import Array
 from xai_engine.tables.attribution import attributions
 
-_MOST_BARS, _NEGLIGIBLE = 10, 0.0005
+_MOST_BARS, _NEGLIGIBLE, _ROUNDING = 10, 0.005, 1e-9
 
 
 def _points(value: float, signed: bool = True) -> str:
-    return f"{100 * value:{'+' * signed}.1f}"
+    """In whole points, since the estimates are no finer than that."""
+    if abs(value) <= _NEGLIGIBLE:
+        return "under 1" if abs(value) > _ROUNDING else "0"
+    return f"{100 * value:{'+' * signed}.0f}"
 
 
 @dataclass(frozen=True)
@@ -58,66 +62,70 @@ class Influence:
 
     def _opening(self) -> str:
         if self.subject.is_row:
-            return "By SHAP values"
+            return "By the estimated SHAP values"
         if self.rows == len(self.subject.rows):
-            return "By the SHAP values of these rows"
-        return f"By the SHAP values of {self.rows:,} of these rows, drawn at random"
+            return "By the estimated SHAP values of these rows"
+        return f"By the estimated SHAP values of {self.rows:,} of these rows, drawn at random"
+
+    def _name(self, at: int) -> str:
+        table = self.subject.table
+        return phrasing.holding(table, at) if self.subject.is_row else table.names[at]
 
     def _item(self, at: int) -> str:
-        if self.subject.is_row:
-            return f"{phrasing.holding(self.subject.table, at)} ({_points(self.values[at])} points)"
-        return f"{self.subject.table.names[at]} ({_points(self.values[at], False)} points)"
+        figure = _points(self.values[at], self.subject.is_row)
+        is_one = figure in {"1", "+1", "-1", "under 1"}
+        return f"{self._name(at)} ({figure} point{'s' * (not is_one)})"
 
-    def chart(self, w: Words) -> Bars:
-        row, is_row = self.subject.table, self.subject.is_row
+    def chart(self, w: Words, named: Collection[int]) -> Bars:
+        """The strongest columns, and any others that the text names."""
+        is_row = self.subject.is_row
         bars = tuple(
-            (
-                phrasing.holding(row, at) if is_row else row.names[at],
-                float(self.values[at]),
-                _points(self.values[at], is_row),
-            )
-            for at in self.ranked[:_MOST_BARS]
+            (self._name(at), float(self.values[at]), _points(self.values[at], is_row))
+            for place, at in enumerate(self.ranked)
+            if place < _MOST_BARS or at in named
         )
         kind = "SHAP values" if is_row else "Mean size of the SHAP values"
         return Bars(f"{kind}, in points of {self._output(w)}", bars)
 
     def _nothing(self, w: Words) -> Fact:
-        text = f"{self._opening()}, no column moves {self._output(w)} by as much as 0.1 points."
+        text = f"{self._opening()}, no column moves {self._output(w)} by as much as half a point."
         return Fact("shap:none", text)
 
     def pushes(self, w: Words, count: int = 3, against_first: bool = False) -> Fact:
         """For one row: the columns that raise the class most, and those that lower it most."""
-        clauses, plain = list[str](), list[str]()
+        clauses, plain, shown = list[str](), list[str](), list[int]()
         for sign, verb in [(1, "raised"), (-1, "lowered")][:: -1 if against_first else 1]:
-            pushing = [at for at in self.ranked if sign * self.values[at] >= _NEGLIGIBLE]
+            pushing = [at for at in self.ranked if sign * self.values[at] > _NEGLIGIBLE]
             if named := pushing[: 1 if clauses else count]:
+                shown += named
                 clauses.append(f"{verb} most by {listed(map(self._item, named))}")
-                cells = listed(phrasing.holding(self.subject.table, at) for at in named)
-                plain.append(f"{'for' if sign > 0 else 'against'} it is {cells}")
+                side = f"{'for' if sign > 0 else 'against'} {w.name(self.label or '')}"
+                plain.append(f"What speaks most {side} is {listed(map(self._name, named))}.")
         if not clauses:
             return self._nothing(w)
         return Fact(
             f"shap:{self.label}",
             f"{self._opening()}, {self._output(w)} is {', and '.join(clauses)}.",
-            f"What speaks most {plain[0].replace(' it ', f' {w.name(self.label or "")} ', 1)}.",
-            exhibits=(self.chart(w),),
+            plain[0],
+            exhibits=(self.chart(w, shown),),
         )
 
     def ranking(self, w: Words, count: int = 3, weakest: bool = False) -> Fact:
-        moving = [at for at in self.ranked if abs(self.values[at]) >= _NEGLIGIBLE]
+        moving = [at for at in self.ranked if abs(self.values[at]) > _NEGLIGIBLE]
         if not moving:
             return self._nothing(w)
         named = (self.ranked[::-1] if weakest else moving)[:count]
         noun, verb = ("columns that move", "are") if named[1:] else ("column that moves", "is")
         extreme = "least" if weakest else "most"
+        scope = f"for {w.name(self.label)}" if self.label else "here"
         names = listed(self.subject.table.names[at] for at in named)
         return Fact(
             f"shap:{extreme}",
             f"{self._opening()}, the {noun} {self._output(w)} {extreme}"
             f"{'' if self.subject.is_row else ' on average'} {verb} "
             f"{listed(map(self._item, named))}.",
-            f"What matters {extreme} here is {names}.",
-            exhibits=(self.chart(w),),
+            f"What matters {extreme} {scope} is {names}.",
+            exhibits=(self.chart(w, named),),
         )
 
     def of_columns(self, w: Words, names: tuple[str, ...]) -> Fact:
@@ -130,9 +138,9 @@ class Influence:
         )
         return Fact(
             "shap:columns",
-            f"{self._opening()}, in how far they move {self._output(w)}, {ranks} of the "
-            f"{len(table.columns):,} columns.",
-            exhibits=(self.chart(w),),
+            f"{self._opening()}, {ranks} of the {len(table.columns):,} columns in moving "
+            f"{self._output(w)}.",
+            exhibits=(self.chart(w, places),),
         )
 
 

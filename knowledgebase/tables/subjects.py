@@ -12,7 +12,7 @@ from knowledgebase.facts import Fact
 from knowledgebase.queries import Intent, Query
 from knowledgebase.questions import Context, UnanswerableError
 from knowledgebase.tables import phrasing
-from knowledgebase.wording import amount, listed, some_of
+from knowledgebase.wording import listed, some_of
 from xai_engine.arrays import Array, Mask
 from xai_engine.explanation import AnyExplanation
 from xai_engine.tables.columns import Kind, Table
@@ -81,7 +81,10 @@ class Subject:
 
     @property
     def is_trained_on(self) -> bool:
-        return self.source.is_own and self.changed is None and not self.source.tested[self.rows[0]]
+        """In a file of new rows, a labelled row that is no test is a copy of a training row."""
+        labels = self.table.labels
+        is_labelled = labels is not None and labels[0] in self.model.classes
+        return is_labelled and self.changed is None and not self.source.tested[self.rows[0]]
 
     @cached_property
     def explanation(self) -> AnyExplanation:
@@ -103,6 +106,11 @@ class TableContext(Context[Rows]):
     @property
     def has_record(self) -> bool:
         return len(self.model.held_out) > 0
+
+    @property
+    def tested_upload(self) -> Rows | None:
+        """The newest file that can test the model."""
+        return next((rows for rows in reversed(self.samples) if rows.tested.any()), None)
 
     def subjects(self, query: Query) -> list[Subject]:
         """A few named rows are answered one by one; more of them make a group."""
@@ -157,8 +165,10 @@ class TableContext(Context[Rows]):
         if not self.samples:
             return Rows.own(self.model)
         upload, is_narrowed = self.samples[-1], bool(query.filters or query.predicted)
+        if query.intent in _ON_THE_RECORD and not self.has_record:
+            return self.tested_upload or Rows.own(self.model)
         if query.intent in _ON_THE_RECORD:
-            is_meant = upload.tested.any() and (is_narrowed or not self.has_record)
+            is_meant = is_narrowed and len(upload.table) > 1 and upload is self.tested_upload
         elif len(upload.table) == 1 and is_narrowed:
             is_meant = False
         elif query.intent is Intent.DATA:
@@ -185,18 +195,15 @@ class TableContext(Context[Rows]):
             rows = model.in_file_order[chosen[model.in_file_order]]
         total, which = f"{len(table):,}", " ".join(phrases)
         if not len(rows):
-            text = (
-                f"The group of rows {which} is empty: there is none among the {total} in "
-                f"{source.title}."
-            )
+            text = f"That group is empty: {source.title} has no rows {which}."
             raise UnanswerableError(Fact("count:empty", text))
         if not phrases:
             every = "the only row" if len(table) == 1 else f"all {total} rows"
             return Subject(model, source, rows, f"{every} of {source.title}", is_whole=True)
-        opening = f"the {amount(len(rows), 'row')} {which}, out of {total} in {source.title}"
+        head = f"the {len(rows):,} rows"
         if len(rows) == 1:
-            opening += f": row {phrasing.short(table.ids[rows[0]])}"
-        return Subject(model, source, rows, opening)
+            head = f"row {phrasing.short(table.ids[rows[0]])}, the only one"
+        return Subject(model, source, rows, f"{head} {which}, out of {total} in {source.title}")
 
 
 def _find(id: str, source: Rows, row_of: dict[str, int]) -> int | None:
@@ -221,9 +228,13 @@ def _how_rows_are_named(model: TableModel) -> Fact:
 
 def _check_columns(table: Table, query: Query) -> None:
     """Refuses sums and rankings of what has no size."""
-    ordered = [name for name, way, _ in query.filters if way not in {"==", "!="}]
-    ordered += [name for name, action, _ in query.edits if action != "set"]
-    for name in ordered:
-        if phrasing.column_named(table, name).kind is Kind.CATEGORY:
+    ranked = [(name, "rank") for name, way, _ in query.filters if way not in {"==", "!="}]
+    for name, action in [*ranked, *(edit[:2] for edit in query.edits if edit[1] != "set")]:
+        column, text = phrasing.column_named(table, name), None
+        is_yes_or_no = column.kind is Kind.FLAG and column.levels != ("0", "1")
+        if column.kind is Kind.CATEGORY or (is_yes_or_no and action != "rank"):
             text = f"The column {name} holds categories, which are not higher or lower."
+        if column.kind is Kind.DATE and action == "multiply":
+            text = f"The column {name} holds dates, which can be moved but not multiplied."
+        if text:
             raise UnanswerableError(Fact("help:column", text))

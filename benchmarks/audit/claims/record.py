@@ -89,7 +89,8 @@ def conditions(s: Scene, label: str | None, condition: str, *counts: int | None)
 )
 def commonest(s: Scene, opening: str, listing: str) -> bool:
     found = s.record.mix_ups
-    named = [((a, b), n) for a, b, n in items("<class> [read][classed] as <class> (<times>)", listing)]
+    pattern = "<class> [read][classed] as <class> (<times>)"
+    named = [((a, b), n) for a, b, n in items(pattern, listing)]
     rest = [n for pair, n in found.items() if pair not in dict(named)]
     return (
         all(found[pair] == n for pair, n in named)
