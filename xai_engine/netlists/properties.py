@@ -40,7 +40,7 @@ class View:
 _NAMES = [name for name in MEASUREMENTS if name not in CLASSIC]
 _FIRST_STAGE = tuple(_NAMES[: _NAMES.index("first_sight")])
 _OUTLINE = """terms readers part_of_condition serves_condition waits_on_condition takes_condition
-    dead_end strangers term_kinds"""
+    dead_end strangers term_kinds branch_off_scan"""
 
 _RISING = """strangers tapped_terms cone_taps rare_terms condition_rarity rarity_gain rarity_rank
     control_rank width_rank term_kinds spliced_outlets term_variety term_depth_variety xor_outlets

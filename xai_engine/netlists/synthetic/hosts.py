@@ -162,7 +162,8 @@ class _Host(Bench):
         ahead = self.incremented(state, self.control() if self.chance(0.7) else None)
         for data, bit in zip(ahead, state, strict=True):
             self.stored(self.gate("AND", data, keep), bit)
-        self.buses.append(state)
+        if self.chance(0.5):  # otherwise a timer, whose count nothing else reads
+            self.buses.append(state)
         self.compare(state)
 
     def state_machine(self) -> None:

@@ -104,7 +104,10 @@ class _Trojans(Bench):
         return (self.stored(full[0]), full[1]) if self.chance(0.7) else full
 
     def timed(self) -> Term:
-        return self.all_of(self.count(self.between(8, 12), None))
+        """A time bomb: a long count of clock cycles, or of any one signal, reaches some value."""
+        event = self.pick(list(self.taps)) if self.chance(0.5) else None
+        bits = self.count(self.between(8, 32), event)
+        return self.all_of([(bit, self.chance(0.5)) for bit, _ in bits])
 
     def latched(self) -> Term:
         event, flag = self.high(self.condition()), self.net()
