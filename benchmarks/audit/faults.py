@@ -66,8 +66,10 @@ def wrong_class(sentence: str, scene: Scene) -> Iterator[str]:
         yield from (put(sentence, match.span(1), PLURALS[int(digit)]) for digit in unlike[:1])
 
 
-def negation(sentence: str, scene: Scene) -> Iterator[str]:
-    for pattern, reversal in _REVERSALS:
+def negation(
+    sentence: str, scene: object, reversals: Iterable[tuple[str, str]] = _REVERSALS
+) -> Iterator[str]:
+    for pattern, reversal in reversals:
         if re.search(pattern, sentence):
             yield re.sub(pattern, reversal, sentence, count=1)
 

@@ -46,9 +46,7 @@ def wrong_class(sentence: str, scene: Scene) -> Iterator[str]:
 
 
 def negation(sentence: str, scene: Scene) -> Iterator[str]:
-    for pattern, reversal in _REVERSALS:
-        if re.search(pattern, sentence):
-            yield re.sub(pattern, reversal, sentence, count=1)
+    return faults.negation(sentence, scene, _REVERSALS)
 
 
 def group_of_another_size(sentence: str, scene: Scene) -> Iterator[str]:
