@@ -170,11 +170,11 @@ def beside_a_long_job(users: list[User], pictures: list[Path], place: Path) -> N
 
 def with_a_slow_model(place: Path, pictures: list[Path]) -> None:
     """The stand-in takes one request at a time, as a model on one machine does."""
-    model, alone = StandIn(), Lock()
+    model, alone, delay = StandIn(), Lock(), 0.0
 
     def reply(options: list[str]) -> str:
         with alone:
-            time.sleep(SLOW_REPLY)
+            time.sleep(delay)
         return json.dumps({"choice": options[0]})
 
     model.reply = reply
@@ -183,10 +183,12 @@ def with_a_slow_model(place: Path, pictures: list[Path]) -> None:
         users = logged_in(address)
         while not model.requests:
             users[0].ask("Explain why you picked that answer for my picture", pictures[0])
-        replies = [reply for talk in together(users, pictures, 5) for reply in talk]
-    print(f"with a model that takes {SLOW_REPLY:g} s, asked {len(model.requests) - 1} times:")
-    print(f"  first sentences: {spread([reply.first for reply in replies])}")
-    print(f"  whole answers: {spread([reply.whole for reply in replies])}")
+        for delay in (SLOW_REPLY, 0.0):
+            model.requests.clear()
+            replies = [reply for talk in together(users, pictures, 6) for reply in talk]
+            print(f"with a model that takes {delay:g} s, asked {len(model.requests)} times:")
+            print(f"  first sentences: {spread([reply.first for reply in replies])}")
+            print(f"  whole answers: {spread([reply.whole for reply in replies])}")
 
 
 def logged_in(address: str) -> list[User]:

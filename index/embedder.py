@@ -12,11 +12,11 @@ from index.hub import model_folder, quiet_transformers
 from xai_engine.arrays import Array
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
-_FEW, _REMEMBERED = 16, 1024
+_FEW, _REMEMBERED = 600, 1024
 
 
 class Embedder:
-    """Stores and examples go through sentence-transformers, a message through `Encoder`."""
+    """Thousands of texts go through sentence-transformers; for fewer, its import takes longer."""
 
     def __init__(self, name: str = NAME) -> None:
         self.name, self._folder, self._lock = name, model_folder(name), Lock()

@@ -1,6 +1,7 @@
 """Serving the page, its API and its files."""
 
 import errno
+import logging
 import os
 import socket
 import sys
@@ -143,5 +144,7 @@ def serving(
             yield address
         finally:
             stopped.set()
+            # Or else each answer that is cut off prints a traceback.
+            logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
             server.should_exit = True
             thread.join(5)
