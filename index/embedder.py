@@ -12,7 +12,7 @@ from index.hub import model_folder, quiet_transformers
 from xai_engine.arrays import Array
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
-_FEW, _REMEMBERED = 600, 1024
+_REMEMBERED = 1024
 
 
 class Embedder:
@@ -36,8 +36,10 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Array:
         """One row of length 1 for each text."""
-        if len(texts) <= _FEW:
-            return np.array([self._vector(text) for text in texts])
+        return np.array([self._vector(text) for text in texts])
+
+    def embed_many(self, texts: Sequence[str]) -> Array:
+        """The same, in batches."""
         with self._lock:
             vectors: Array = self._model.encode(
                 list(texts), batch_size=64, normalize_embeddings=True, show_progress_bar=False

@@ -419,5 +419,4 @@ def test_a_busy_language_model_holds_up_no_first_sentence(assistant, picture_of,
 def test_a_message_gets_the_vector_that_sentence_transformers_gives(name):
     texts = ["why not a nine?", "", "  Héllo 你好 [SEP]", "very " * 600]
     embedder = Embedder(name)
-    many = embedder.embed(texts + ["filler"] * 20)
-    np.testing.assert_allclose(embedder.embed(texts), many[: len(texts)], atol=1e-5)
+    np.testing.assert_allclose(embedder.embed(texts), embedder.embed_many(texts), atol=1e-5)

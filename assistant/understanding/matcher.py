@@ -48,10 +48,6 @@ def _embedder() -> Embedder:
     return Embedder(_EMBEDDER)
 
 
-def _vectors(texts: Sequence[str]) -> Array:
-    return _embedder().embed([_PREFIX + text for text in texts])
-
-
 def _example_vectors(texts: Sequence[str]) -> Array:
     """Sets share many lines, so each line's vector is kept in the cache folder."""
     path = cache_folder() / f"examples-{_EMBEDDER.replace('/', '-')}.npz"
@@ -63,7 +59,8 @@ def _example_vectors(texts: Sequence[str]) -> Array:
     if new := sorted(dict.fromkeys(text for text in texts if text not in known), key=len):
         with progress_bar("Learning to read questions, once", sum(map(len, new))) as bar:
             for chunk in batched(new, _CHUNK, strict=False):
-                known.update(zip(chunk, _vectors(chunk), strict=True))
+                vectors = _embedder().embed_many([_PREFIX + text for text in chunk])
+                known.update(zip(chunk, vectors, strict=True))
                 bar.update(sum(map(len, chunk)))
         _save(path, {"texts": np.array(list(known)), "vectors": np.array(list(known.values()))})
     return np.array([known[text] for text in texts])
@@ -111,7 +108,8 @@ class Matcher:
 
     def chances(self, texts: Sequence[str]) -> list[dict[str, float]]:
         """For each masked text, how likely each kind of message is."""
-        scores = self._features(texts, _vectors(texts)) @ self._weights + self._offsets
+        vectors = _embedder().embed([_PREFIX + text for text in texts])
+        scores = self._features(texts, vectors) @ self._weights + self._offsets
         return [dict(zip(self._kinds, row, strict=True)) for row in softmax(scores, 1).tolist()]
 
 

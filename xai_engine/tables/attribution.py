@@ -1,5 +1,6 @@
 """How far each column moves the model's output, as SHAP values."""
 
+from collections.abc import Callable
 from threading import Lock
 
 import numpy as np
@@ -9,9 +10,24 @@ from xai_engine.tables.columns import Table
 from xai_engine.tables.model import TableModel
 from xai_engine.tables.selecting import spaced, variants
 
-_MOST_ORDERS, _MOST_ROWS = 8, 200
+_MOST_PASSES, _MOST_ROWS = 12, 40
 # shap draws from NumPy's global generator.
 _DRAWING = Lock()
+
+
+def _one_pass(run: Callable[[Array], Array], row: Array, background: Array, seed: int) -> Array:
+    """Through the columns in one random order, and back."""
+    import shap  # takes seconds
+
+    steps, masker = 2 * len(row) + 1, shap.maskers.Independent(background, len(background))
+    with _DRAWING:
+        state = np.random.get_state()
+        try:
+            explainer = shap.PermutationExplainer(run, masker, seed=seed)
+            found = explainer(row[None], max_evals=steps, batch_size=steps, silent=True)
+        finally:
+            np.random.set_state(state)
+    return np.asarray(found.values[0])
 
 
 def attributions(model: TableModel, table: Table, effort: int | None = None) -> tuple[Array, Array]:
@@ -19,23 +35,22 @@ def attributions(model: TableModel, table: Table, effort: int | None = None) -> 
 
     A row's values add up to its `model.shares`, less the mean over some training rows.
     """
-    import shap  # takes seconds
+    walks = (effort or model.effort) // (2 * len(table.columns) + 1)
+    rows = spaced(len(table), int(np.clip(walks // 10, 8, 200 if effort else _MOST_ROWS)))
+    passes = max(1, min(walks // 10, _MOST_PASSES) // len(rows))
+    size = int(np.clip(walks // (passes * len(rows)), 10, 60))
+    # Each pass has training rows of its own, evenly spread over the model's answers. Sharing them
+    # would give every pass the same error.
+    ranked = np.argsort(model.answers[: len(model.training)], kind="stable")
+    count = passes * len(rows)
+    picks = np.linspace(0, len(ranked), size * count, endpoint=False).astype(int)
+    backgrounds = ranked[picks].reshape(size, count).T
 
-    effort, steps = effort or model.effort, 2 * len(table.columns) + 1
-    usual = int(np.clip(effort // steps // min(2 * len(table), 40), 10, 60))
-    rows = spaced(len(table), int(np.clip(effort // (steps * usual), 8, _MOST_ROWS)))
-    orders = int(np.clip(effort // (steps * usual * len(rows)), 1, _MOST_ORDERS))
-    training = model.training.values
-    background = shap.maskers.Independent(training[spaced(len(training), usual)], usual)
-    with _DRAWING:
-        state = np.random.get_state()
-        try:
-            explainer = shap.PermutationExplainer(
-                lambda values: model.shares(variants(table, values)), background, seed=0
-            )
-            found = explainer(
-                table.values[rows], max_evals=steps * orders, batch_size=steps, silent=True
-            )
-        finally:
-            np.random.set_state(state)
-    return rows, np.asarray(found.values)
+    def run(values: Array) -> Array:
+        return model.shares(variants(table, values))
+
+    found = [
+        _one_pass(run, table.values[rows[at // passes]], model.training.values[background], at)
+        for at, background in enumerate(backgrounds)
+    ]
+    return rows, np.reshape(found, (len(rows), passes, *found[0].shape)).mean(1)

@@ -1,6 +1,7 @@
 """Training the flows of a table."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -147,14 +148,13 @@ def _given_groups(groups: Mapping[str, Sequence[str | int]], table: Table) -> di
 
 
 def _named(groups: Sequence[Group], names: Sequence[str]) -> dict[str, Group]:
-    """After their leading columns, and as many more of them as tell the groups apart."""
-    for shown in range(_NAMED_IN_FULL - 1, max(map(len, groups)) + _NAMED_IN_FULL):
-        titles = [
-            " + ".join(names[at] for at in group)
-            if len(group) <= shown + 1
-            else f"{' + '.join(names[at] for at in group[:shown])} + {len(group) - shown} more"
-            for group in groups
-        ]
-        if len(set(titles)) == len(titles):
-            break
-    return {f"{t} column" if t == RAW else t: g for t, g in zip(titles, groups, strict=True)}
+    """A large group is named after its leading column, and two that few other groups have."""
+    uses, named = Counter(at for group in groups for at in group), dict[str, Group]()
+    for group in groups:
+        parts = [names[at] for at in group]
+        if len(group) > _NAMED_IN_FULL:
+            telling = [group[0], *sorted(group[1:], key=uses.__getitem__)[:2]]
+            parts = [*(names[at] for at in group if at in telling), f"{len(group) - 3} more"]
+        title = " + ".join(parts)
+        named[f"{title} ({len(named) + 1})" if title in (*named, RAW) else title] = group
+    return named

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 
@@ -157,9 +157,14 @@ class Rehearsal:
             if size < half and self._regret(voters, metric) > _HOPELESS:
                 continue
             voters += [self.probabilities(group, self.blend) for group in groups[1:]]
+            alone = np.array([self._regret([voter], metric) for voter in voters])
+            # A far weaker group only drags the vote down. Two always stay, to outvote the raw flow.
+            limit = max(alone.min() + _HOPELESS, np.sort(alone)[:2].max())
+            groups = list(compress(groups, alone <= limit))
+            voters = list(compress(voters, alone <= limit))
             for kept in (_GROUPS, 4) if size < half else (_GROUPS, 4, 2):
                 regret = self._regret(voters[:kept] + [self.raw] * with_raw, metric)
                 if regret <= bearable:
                     return groups[:kept]
                 tried.append((regret, groups[:kept]))
-        return min(tried)[1]
+        return next(groups for regret, groups in tried if regret <= min(tried)[0] + bearable / 2)

@@ -31,7 +31,9 @@ def telling_columns(table: Table, labels: Array) -> dict[str, float]:
             nearest = np.searchsorted((values[1:] + values[:-1]) / 2, cells[judged])
             is_seen = (column.kind is not Kind.CATEGORY) | (values[nearest] == cells[judged])
             right[judged] = (usual[nearest] == labels[judged]) & is_seen
-        share = float((np.bincount(labels, right) / sizes)[sizes >= min(5, int(sizes.max()))].mean())
+        share = float(
+            (np.bincount(labels, right) / sizes)[sizes >= min(5, int(sizes.max()))].mean()
+        )
         if share >= _TELLING and len(table.columns) > 1:
             found[column.name] = share
     return found
