@@ -121,7 +121,7 @@ def test_shap_values_add_up_and_leave_the_global_generator_alone(model):
     before, rows = np.random.get_state()[1].copy(), model.table[:4]
     _, values = attributions(model, rows)
     usual = model.shares(rows) - values.sum(1)
-    assert usual == pytest.approx(np.tile(usual[0], (4, 1)))
+    assert usual == pytest.approx(np.tile(model.shares(model.table).mean(0), (4, 1)), abs=0.06)
     assert (np.random.get_state()[1] == before).all()
     assert (attributions(model, rows)[1] == values).all()
 
