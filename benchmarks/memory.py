@@ -73,7 +73,7 @@ def tables(folder: Path) -> Iterator[Run]:
 
     for count in (1000, 30_000, 300_000):
         yield "train, CSV", count, ["train", csv(count), "--target", "y", "--out", count]
-    for count in (50_000, 500_000):
+    for count in (300_000, 1_500_000):
         yield "evaluate, CSV", count, ["evaluate", 1000, csv(count)]
     for count in (10_000, 100_000):
         yield "explain, CSV", count, ["explain", 1000, csv(count), "--json"]

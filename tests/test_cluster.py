@@ -11,11 +11,14 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import LocalCluster
 
 from assistant import batch
 from assistant.cli import main
+from assistant.domains import work_of
+from assistant.domains.work import Training
 from assistant.folders import open_folder
 from index import FactIndex, embedder
 from tests.pictures import idx_bytes
@@ -24,7 +27,10 @@ from xai_engine import InputError, Property, shards
 from xai_engine.handwriting.catalogue import chosen_properties
 from xai_engine.handwriting.training import Plan, train_flows
 from xai_engine.neighbours import ExactSearch
+from xai_engine.netlists.fitting import fit
+from xai_engine.netlists.synthetic.folders import synthetic_designs
 from xai_engine.spreading import cluster, spread, workers_in_use
+from xai_engine.storage import save_model
 
 
 @pytest.fixture(scope="module")
@@ -150,6 +156,26 @@ def test_flows_learn_the_same_bits_on_workers_of_which_one_is_killed(scheduler, 
         there = weights()
     assert marker.exists()
     assert there == weights()
+
+
+def table_model():
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 3)), columns=["a", "b", "c"])
+    return work_of("tables").train(rows.assign(y=rows.a * rows.b > 0), Training(target="y")).model
+
+
+def netlist_model():
+    return fit(list(synthetic_designs(2, 1, 100)), "test", practice=False)
+
+
+@pytest.mark.parametrize("trained", [table_model, netlist_model])
+def test_other_kinds_of_model_come_out_the_same_from_workers(trained, scheduler, tmp_path):
+    def files():
+        save_model(trained(), tmp_path)
+        return {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+
+    with cluster(scheduler):
+        there = files()
+    assert there == files()
 
 
 @pytest.mark.parametrize("listens", [False, True])

@@ -31,8 +31,8 @@ def test_a_released_folder_gives_its_recorded_answers(domain, tmp_path, monkeypa
     monkeypatch.chdir(RELEASED / domain / "samples")
     recorded = json.loads((RELEASED / domain / "answers.json").read_text())
     files = sorted(path.name for path in (RELEASED / domain / "samples").iterdir())
-    found = [e.model_dump(mode="json") for e in assistant.batch.explain(folder, files)]
-    assert close_to(recorded) == found[: len(recorded)]
+    found = {e.sample: e.model_dump(mode="json") for e in assistant.batch.explain(folder, files)}
+    assert close_to(recorded) == [found[answer["sample"]] for answer in recorded]
 
 
 @pytest.mark.parametrize("domain", DOMAINS)
