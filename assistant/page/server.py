@@ -17,6 +17,7 @@ from fastapi import FastAPI
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp
+from threadpoolctl import threadpool_limits
 
 from assistant.keeping.shelf import Shelf
 from assistant.loading import Assistant
@@ -127,7 +128,8 @@ def serving(
     app = Guard(_application(Desk(shelf, allowance), uploads, limits), door, uploads)
     settings = uvicorn.Config(app, ws="none", log_level="warning", timeout_graceful_shutdown=1)
     server, stopped = uvicorn.Server(settings), Event()
-    with _listening(host, port) as listener:
+    # The cores go to different people's questions, whose products are too small to share out.
+    with _listening(host, port) as listener, threadpool_limits(1, "blas"):
         thread = Thread(target=server.run, args=[[listener]], daemon=True)
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
             host, f"[{host}]" if ":" in host else host
