@@ -85,6 +85,23 @@ TABLES = {
         [],
         set(),
     ),
+    "library": (
+        [
+            number("ReaderAge", 12, 90, 34),
+            number("number_of_past_thefts", 0, 20, 1),
+            number("months_on_waitlist", 0, 40, 2),
+            number("YearsSinceLastRenewal", 0, 15, 1),
+            number("BookPageCount", 20, 900, 300),
+            number("fines", 0, 90_000, 20),
+            number("deductible", 0, 2000, 500),
+            category("branch", "Harbour|Uptown|Airport"),
+            *flags("female male burglary forgery lapsed single FrequentTraveller"),
+        ],
+        ["0", "1"],
+        "y",
+        [],
+        set(),
+    ),
     "gates": (
         [number("fan_in", 0, 40, 3), number("depth", 0, 90, 9), category("type", "NAND|XOR|DFF")],
         ["normal", "trojan"],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from assistant.understanding.tables import measuring
-from assistant.understanding.tables.amounts import Amount, amounts_in
+from assistant.understanding.tables.amounts import Amount
 from assistant.understanding.tables.closeness import FAINT, Closeness, Link
 from assistant.understanding.tables.conditions import Condition
 from assistant.understanding.tables.english import (
@@ -14,23 +14,32 @@ from assistant.understanding.tables.english import (
     SOMEBODY,
     UNITS,
 )
+from assistant.understanding.tables.mentions import candidates
 from assistant.understanding.tables.message import Message, Role
 from assistant.understanding.tables.names import Hits, Lexicon
 from assistant.understanding.tables.naming import Name
+from assistant.understanding.tables.numbers import amounts_in
 from xai_engine.tables.columns import Kind
 
 _ENOUGH, _ENOUGH_IF_BARE, _ENOUGH_FOR_AN_EDIT = 0.25, 0.55, 0.12
 _SAME_UNIT, _SAME_THRESHOLD = 0.3, 0.4
-_OF_A_PERSON, _AS_BEFORE, _FOR_WANT_OF_ANOTHER = 0.8, 0.6, 0.3
+_SURELY, _OF_A_PERSON, _AS_BEFORE, _FOR_WANT_OF_ANOTHER = 1.2, 0.8, 0.6, 0.3
 _AGED = (
     rf"(?:{SOMEBODY}|they|he|she|you)(?: (?:in|of|from) (?:the|this) (?:data|dataset))?"
     rf"(?: (?:who|that|,))?(?: {BE}| {HAVE} been)?(?: not| either| in)*(?: their| her| his)?"
 )
+_A_PLURAL = (
+    r"(?:for|on|about|among|that|whether|are|many|do|will|would|if|when)(?: the| all)?(?: [a-z]+)?"
+    r" [a-z]+(?:ers|ors|ists|ants|ents|ees|ians|ates|icts|ons|ects)(?<!tions)(?<!ments)"
+)
+_A_GROUP = rf"{SOMEBODY}|{_A_PLURAL}|\w*m[ae]n|\w*males"
+_SIDES = "over|under|above|below"
+_A_VERB = rf"(?:who|that|{HAVE}|{BE}) [a-z]+(?: for)?|{SOMEBODY} [a-z]+(?:ed|ing|t|e)(?: for)?"
 
 
 class Binder:
     def __init__(self, message: Message, hits: Sequence[Hits], lexicon: Lexicon) -> None:
-        self._message = message
+        self._message, self._hits = message, hits
         self._names = [name for name in lexicon.column_names.values() if name.takes_amounts]
         ages = [name for name in self._names if name.is_age]
         self._age = min(ages, key=lambda name: len(name.words), default=None)
@@ -38,6 +47,7 @@ class Binder:
         self.amounts = list(amounts_in(message, hits))
         self._closeness = Closeness(message, hits, self.amounts)
         self._bound: dict[int, Name] = {}
+        self._bound_from: dict[int, Name] = {}
 
     def conditions(self, recent: Name | None) -> Iterator[Condition]:
         """`recent` is the column that the last question put a number to."""
@@ -54,12 +64,13 @@ class Binder:
             link = self._best(amount, recent) if self._message.is_free(amount.at) else None
             found = link and measuring.condition_of(self._message, amount, link.name, link.places)
             if link and found:
-                self._bound[found.end] = link.name
+                self._bound[found.end] = self._bound_from[found.start] = link.name
                 self._message.claim(found.places, Role.EDIT if found.edits else Role.FILTER)
                 yield found
 
     def _best(self, amount: Amount, recent: Name | None) -> Link | None:
-        worded, implied = self._closeness.links(amount), dict(self._implied(amount, recent))
+        worded = self._closeness.links(amount)
+        implied = dict(sorted(self._implied(amount, recent), key=lambda pair: pair[1]))
         links = []
         for name in (name for name in self._names if name in worded or name in implied):
             link = worded.get(name, Link(0, name))
@@ -78,7 +89,7 @@ class Binder:
         return best if best.score >= (_ENOUGH_IF_BARE if amount.bare else _ENOUGH) else None
 
     def _implied(self, amount: Amount, recent: Name | None) -> Iterator[tuple[Name, float]]:
-        """The columns that an amount may be about unsaid, the likeliest last."""
+        """The columns that an amount may be about unsaid."""
         message, start = self._message, amount.start
         counts_something = self._counts_something(amount)
         nameless = not counts_something and not self._follows_a_noun(amount)
@@ -88,7 +99,10 @@ class Binder:
             yield self._dates[0], _ENOUGH
         if amount.unit and not counts_something:
             alike = [n for n in self._names if n.measure == amount.unit.measure and not n.is_age]
-            if len(alike) == 1 and (nameless or amount.unit.measure not in {"time", "money"}):
+            if len(alike) > 1:
+                alike = [name for name in alike if name.unit == amount.unit]
+            unnamed = nameless or message.before(start, _A_VERB)
+            if len(alike) == 1 and (unnamed or amount.unit.measure not in {"time", "money"}):
                 yield alike[0], _FOR_WANT_OF_ANOTHER
         if self._age and not counts_something and (score := self._as_an_age(amount, self._age)):
             yield self._age, score
@@ -97,7 +111,13 @@ class Binder:
         joint = message.before(start, rf"(?:, )?(?:and|or|but)(?: {BE})?(?: not)?")
         if joint and not counts_something and (name := self._bound.get(start - joint)):
             fits = measuring.fit(name, amount) > measuring.OUT_OF_RANGE
-            yield from [(name, _AS_BEFORE)] if fits or name is not self._age else []
+            # Those who "have 2 or are over 30" are spoken of anew.
+            anew = message.before(start, "are") and self._age and self._as_an_age(amount, self._age)
+            if (fits or name is not self._age) and not anew:
+                yield name, _AS_BEFORE
+        joint = message.after(amount.end, r"(?:, )?(?:and|or|but)")
+        if joint and nameless and (name := self._bound_from.get(amount.end + joint)):
+            yield name, _FOR_WANT_OF_ANOTHER
 
     def _as_an_age(self, amount: Amount, age: Name) -> float:
         message, start = self._message, amount.start
@@ -107,14 +127,27 @@ class Binder:
             return 2 * FAINT * (amount.unit is not None)
         if amount.bare or measuring.fit(age, amount) <= measuring.OUT_OF_RANGE:
             return 0
-        if message.before(start, _AGED):
+        if self._describes_a_group(amount):
+            # What follows "people over 60" is mostly said of them, unless it is a whole name.
+            following = (m for m in candidates(message, self._hits) if m.start == amount.end)
+            if not any(mention.is_whole for mention in following):
+                return _SURELY
+        if message.before(start, _AGED) or message.after(start, r"teen\w+"):
             return _OF_A_PERSON
         last = start - 1 - message.before(start, rf"(?:(?:who|that|and|or|but) )?{BE}|and|or|but")
         described = last >= 0 and message.roles[last] in {Role.FILTER, Role.ROW}
+        # Such a plural is a word for the people, as in "for dancers under 25".
+        described |= amount.tests[0][0] != "==" and bool(message.before(last + 1, _A_PLURAL))
+        described |= bool(message.has(SOMEBODY, 0, start) and message.before(start, r"\w+ed are"))
         if described or message[last] in DESCRIBES_PEOPLE or message.after(amount.end, "s"):
             return _ENOUGH_IF_BARE
         compares = amount.tests[0][0] != "==" and not amount.unit
         return _FOR_WANT_OF_ANOTHER * (compares and not self._follows_a_noun(amount))
+
+    def _describes_a_group(self, amount: Amount) -> bool:
+        """As in "someone over 30"."""
+        message, start = self._message, amount.start
+        return bool(message.before(start, _A_GROUP) and message.after(start, _SIDES))
 
     def _follows_a_noun(self, amount: Amount) -> bool:
         """As in "shoe size over 9", which is not about whichever column goes unsaid."""
@@ -135,4 +168,5 @@ class Binder:
             and message.is_free(amount.end)
             and not amount.unit
             and not message.after(amount.end, SOMEBODY)
+            and not self._describes_a_group(amount)
         )

@@ -11,7 +11,7 @@ type Test = tuple[str, Value]
 IS = rf"(?:(?:{BE}|=|:|equals?|equal to|set to|to|of|value|status|flag|column) )*"
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _DENIAL = (
-    r"(?<!why )(?<!or )(?:not|no|without|never|non|lack(?:s|ing)?|except(?: for)?"
+    r"(?<!why )(?<!\bor )(?:not|no|without|never|non|lack(?:s|ing)?|except(?: for)?"
     r"|excluding|neither|nor"
     r"|other than|apart from|zero|no longer|stop(?:s|ped)?|quits?|g[ai]ves? up|lost|sold)"
     rf"(?: (?:{BE}|{HAVE}|an?|any|the|their|her|his|own|got|currently|yet|ever|even|in|from|for"
@@ -21,7 +21,7 @@ _DENIAL = (
 
 _DENIED_VERB = (
     rf"(?:who|that|they|he|she)(?: do| does| did| {BE}| {HAVE})? (?:not|never) [a-z]+"
-    r"(?: for| in| from| at| on)?(?: an?| any| the| their)?"
+    r"(?: for| in| from| at| on| with| of)?(?: an?| any| the| their)?"
 )
 
 

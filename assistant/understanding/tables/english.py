@@ -1,5 +1,6 @@
 """What English words mean, as far as questions about a table need it."""
 
+import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -125,6 +126,8 @@ def senses(word: str, is_english: Callable[[str], bool]) -> Iterator[Sense]:
         (word.removeprefix("non"), True),
         (word.removesuffix("less"), True),
         (word.removesuffix("s").removesuffix("er"), False),
+        (re.sub(r"(?<=\w{5})(?:y|ies)$", "", word), False),
+        (re.sub(r"missions?$", "mit", word), False),
         (word[:-1] if word.endswith(("ven", "ken", "own")) else word, False),
     ):
         long_enough = len(root) >= _SHORTEST_ROOT or root in _SENSES
@@ -133,6 +136,7 @@ def senses(word: str, is_english: Callable[[str], bool]) -> Iterator[Sense]:
             and long_enough
             and (is_english(root) or root.endswith("ed"))
             and word not in FUNCTION
+            and not (word.endswith(("y", "ies")) and is_plain(root) and not denies)
         ):
             roots.append((root, _DERIVED, denies))
     for root, strength, denies in roots:

@@ -12,6 +12,11 @@ _STATED = rf"{IS}(?:not )?(?:{_YES}|{_NO}|N)"
 _HOLDS = (
     rf"(?:with|without|{HAVE}|no|who|not|got|found|lost|{BE}|among|for|and|or)(?: an?| any| their)?"
 )
+_INSTEAD = r"(?:instead of|rather than)(?: being| having)?(?: an?)?"
+_IN_THE_PAST = (
+    rf"(?:who|that|did|do|does|{HAVE}|{BE}|no|without|if (?:he|she|they)|history of|previous|prior"
+    rf"|past|{SOMEBODY} with|got|lost|stop\w*|start\w*)(?: not| never| an?| any| their| her| his)*"
+)
 _GETS = r"(?:gets?|getting|receiv\w+|grant\w+|giv\w+|denied|refused|(?:approved|apply\w*) for)"
 _FORESEEN = (
     r"(?:(?:un)?likely|predicted|expected|going|prone) (?:\S+ ){0,9}to(?: not)?|will(?: not)?"
@@ -31,12 +36,23 @@ def is_meant(message: Message, mention: Mention) -> bool:
         return mention.is_whole and (
             len(mention.places) > 1 or describes_somebody(message, mention)
         )
+    if _is_anybody(mention):
+        return False
     # One who owns a boat is not thereby an owner of whatever the column is about.
     article = message.after(mention.end, r"an?|any")
     if not mention.is_whole and article and not is_plain(message[mention.end + article]):
         return False
     lacks = message.before(mention.start, rf"no|(?:without|not {HAVE})(?: an?| any)?")
     return mention.is_clear or bool(mention.name.denies and mention.coverage > 0.5 and lacks)
+
+
+def _is_anybody(mention: Mention) -> bool:
+    """Not all travellers are frequent travellers."""
+    name, last = mention.name, len(mention.name.words) - 1
+    if mention.is_whole or mention.hits.keys() != {last} or name.is_vague(0):
+        return False
+    owned = name.words[0].endswith("s") or name.text.lower().startswith("has")
+    return not owned and name.words[last].endswith(("er", "or", "ant", "ee", "ist"))
 
 
 def describes_somebody(message: Message, mention: Mention) -> bool:
@@ -59,11 +75,21 @@ def is_only_named(message: Message, mention: Mention) -> bool:
     if message.after(mention.end, SOMEBODY):
         return False
     if message.before(mention.start, rf"by|per|without the|{STATISTIC}"):
-        return mention.name.of is Of.COLUMN and not message[mention.end - 1].endswith("men")
+        somebody = message.before(mention.end, rf"\w*(?:m[ae]n|males?|ers|ees)|{SOMEBODY}")
+        return mention.name.of is Of.COLUMN and not somebody
     if message.after(mention.end, r"column|feature|variable|flag|field|attribute|vote|voter"):
         return not message.after(mention.end + 1, _STATED)
     plural = message[mention.end - 1].endswith(("ers", "men", "ales"))
     return not (plural or message.before(mention.start, _OF_A_GROUP)) and message.has(_MATTERS)
+
+
+def _is_yet_to_happen(message: Message, mention: Mention) -> bool:
+    """A column such as "relapsed" is about the past, and "to relapse" or "relapse risk" is not."""
+    word, known = message[mention.start], mention.name.words[0]
+    if len(mention.name.words) > 1 or not known.endswith("ed") or word[:5] != known[:5]:
+        return False
+    held = message.before(mention.start, _IN_THE_PAST) or message.after(mention.end, _STATED)
+    return not (held or word.isupper() or word.endswith(("ed", "er", "ers", "ist", "ists")))
 
 
 def condition(message: Message, mention: Mention) -> Condition | None:
@@ -74,9 +100,13 @@ def condition(message: Message, mention: Mention) -> Condition | None:
         return None
     # What is foreseen for a group does not pick its rows.
     gets = not mention.is_whole and message.before(start, rf"{_GETS}(?: an?| the)?")
-    if gets or message.before(start, _FORESEEN):
+    if gets or message.before(start, _FORESEEN) or _is_yet_to_happen(message, mention):
         return None
     denial = denial_before(message, start, past_a_verb=True)
+    if lead := message.before(start, _INSTEAD) or (
+        not message[end - 1].endswith(("s", "men")) and message.before(start, "out of")
+    ):
+        denial = range(start - lead, start)
     denied = bool(denial) or message.has("no|not", start, end)
     holds = denied == (mention.denies != (name.denies and not mention.is_spelled))
     stated = message.after(end, _STATED)

@@ -17,7 +17,9 @@ _CUE_ODDS = 4.0
 _CUES = {
     "why": (
         r"\bwhy\b(?! not)|\breason|rationale|\blogic|justif|explanation"
-        r"|\bexplain\b(?!.*(?:mistake|error|data\b))"
+        r"|\bexplain\b(?!.*(?:mistake|error|data\b))|\bmethod|\bthinking\b|\bbasis\b"
+        r"|how (?:do|does|did|would|can) (?:you|the \w+|it) (?:\w+ly )?(?:determine|decide|know"
+        r"|tell|figure|work out|conclude|judge|arrive|reach|come (?:to|up))"
     ),
     "confidence": (
         r"\blikel(?:y|ihood)|\bchances?\b|\bodds\b|probab|possibility|\bsure\b|confiden"
@@ -25,16 +27,19 @@ _CUES = {
     ),
     "mistakes": (
         r"mistake|\berrors?\b(?! rate)|\bwrong|incorrect|inaccura|misclass|mispredict"
-        r"|\bfail|\bslip|(?:row 7|\bit\b).*(?:correct(?:ly)?|accurately|\bright|properly)\b"
+        r"|(?:you|model|it) (?:\w+ ){0,2}(?<!will )fail|blunder|\bgoof|\bflaw|erroneous|\bmisses\b"
+        r"|(?:mess|screw)\w* up|false (?:positive|negative|alarm)"
+        r"|\bslip|(?:row 7|\bit\b).*(?:correct(?:ly)?|accurate(?:ly)?|\bright|properly)\b"
         r"|(?:correctly|accurately) \w+ (?:it|row 7)\b"
     ),
     "performance": (
         r"\baccura(?:cy|te)\b|\bperform|how (?:well|good|reliabl|correct|often.* (?:right"
-        r"|correct))|precision|\brecall\b|error rate"
+        r"|correct))|on target|trustworth|reliab|how (?:exact|precise)\b|success rate"
+        r"|precision|\brecall\b|error rate"
     ),
     "importance": (
         r"importan|\bmatters?\b|influen|interact|\bx\b.* than x\b|\btop (?:7 )?(?:features"
-        r"|columns|factors)"
+        r"|columns|factors)|predictors?\b|deciding factor"
     ),
     "how_to_change": (
         r"\bflip|\b(?:needs?|ha(?:ve|s)|take) to (?:do|change|be different)|\b(?:do"
@@ -43,10 +48,19 @@ _CUES = {
         r"|result))|be (?:changed|altered|reversed)"
     ),
     "data": (
-        r"how many|\b(?:average|mean|median) x|\blabels\b|number of|(?:show|display|see"
-        r"|view|look at|pull up)(?: me| us)? row 7|specifics|details"
+        r"how many|\b(?:average|mean|median) x|\blabels\b|number of|(?:show|display|present|see"
+        r"|view|look at|(?:pull|bring) up)(?: me| us)? row 7|specifics|details|particulars"
     ),
     "similar": r"similar|closest|nearest|neighbou?r|resembl|precedent",
+}
+_OPENINGS = {
+    "data": (
+        r"(?:how many|what (?:is the )?(?:percent\w*|share|fraction|proportion|number|amount) of)"
+        r"(?!.*(?:predict|classif|model|\byou|right|correct|wrong|mistake|error|accura|flag))"
+    ),
+    "performance": r"what is (?:the|your) (?:\w+ )?(?:accuracy|precision)|how accurate",
+    "importance": r"(?:what|which) .*(?:predictors|most important|top (?:7 )?features)",
+    "why": r"why (?!not)(?!.*\b(?:not|instead|rather|wrong|mistake|error|miscl|incorrect|sure))",
 }
 _HOW_OFTEN_PREDICTED = (
     r"how (?:often|frequently|much) (?!.*(?:right|correct|wrong|accura|mistake|error|true|x\b))"
@@ -55,10 +69,11 @@ _HOW_OFTEN_PREDICTED = (
 _OF_THE_TABLE = re.compile(r"row 7|group g|\bx\b|a new row")
 _JOINT = re.compile(
     r",? (?:and|as well as|along with|plus|together with|&)(?: also| then)? (?!not|x\b"
-    r"|class 7|recall|group g)"
+    r"|class 7|recall|group g|their (?:\w+ ){0,2}risk)"
 )
 _ORDERS = re.compile(
-    r"(?:please |can you |could you )?(?:show|display|pull up|list|give|explain|let me)\b"
+    r"(?:please |can you |could you )?(?:show|display|present|(?:pull|bring) up|list|give"
+    r"|explain|let me)\b"
 )
 _SAYS_NOTHING = re.compile(r"row 7|group g|class 7|\b(?:and|for|the|also)\b")
 
@@ -139,7 +154,11 @@ def _possible(text: str, chances: Chances, parsed: Parsed, setting: Setting) -> 
     elif not (parsed.columns or parsed.voters or parsed.k or parsed.count):
         odds["what_if"] = 0.15
     if re.search(_HOW_OFTEN_PREDICTED, text):
-        odds |= {"confidence": _CUE_ODDS, "performance": 0.1}
+        odds |= {"confidence": _CUE_ODDS, "performance": 0.1, "data": 0.1}
+    # What a question opens by asking for outweighs a cue in the words about the outcome.
+    for kind, opening in _OPENINGS.items():
+        if re.match(opening, text):
+            odds[kind] = _CUE_ODDS**2
     if parsed.fixed:
         odds["how_to_change"] = 10
     if len(parsed.rows) == 1:

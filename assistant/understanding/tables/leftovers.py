@@ -122,11 +122,23 @@ def unread_value(message: Message, mention: Mention) -> tuple[str, Role] | None:
     return None
 
 
+def _leads_a_condition(message: Message, at: int) -> bool:
+    """As in "who waited over 30 days", where the verb adds nothing to what was read."""
+    following = at + 1 + message.after(at + 1, r"(?:up|for|in|with|of|as)(?: an?)?|an?")
+    is_a_verb = message.before(at, rf"(?:who|that)(?: {HAVE})?(?: not| never)?") or (
+        message[at].endswith("ed") and following > at + 1
+    )
+    roles = message.roles[following : following + 1]
+    return bool(is_a_verb) and roles in ([Role.FILTER], [Role.EDIT])
+
+
 def unread_words(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str, Role]]:
     for at, word in enumerate(message.words):
         if not _is_unknown(message, at):
             continue
         if word.endswith("ing") and message.after(at + 1, r"for|an?|the|to"):
+            continue
+        if _leads_a_condition(message, at):
             continue
         supposed = message.before(at, _SUPPOSED)
         role = Role.EDIT if supposed else Role.FILTER

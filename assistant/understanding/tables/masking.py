@@ -21,6 +21,7 @@ _WHO = (
     r"(?: (?:,|who|that|which|whose|where|with|of|in|at|from|do|does|either|an?|the"
     rf"|their|{BE}|{HAVE})){{0,5}}"
 )
+_SIZE_OF = r"(?:number|amount|count|total) of"
 _ENDS_A_GROUP = {"what", "how", "why", "if", "would", "will", "can", "could", "you", "then", "when"}
 
 
@@ -33,7 +34,8 @@ def masked(message: Message) -> str:
         if last is not None and roles[last] is role and _are_joined(message, last + 1, at):
             start = last + 1
         else:
-            start = at - message.before(at, "her|his|their|the|its" if role is Role.EDIT else _WHO)
+            lead = "her|his|their|the|its" if role is Role.EDIT else _WHO
+            start = at - message.before(at, rf"(?:{lead})(?: {_SIZE_OF})?|(?<=with ){_SIZE_OF}")
         end = (
             at
             + 1
@@ -69,7 +71,7 @@ def _are_joined(message: Message, start: int, end: int) -> bool:
             and (
                 message[at] in FUNCTION
                 or message[at] in VAGUE
-                or message.after(at, rf"[,:;=]|aged?|{SOMEBODY}")
+                or message.after(at, rf"[,:;=]|aged?|spent|previously|(?!predict)\w+ed|{SOMEBODY}")
             )
         )
         for at in range(start, end)

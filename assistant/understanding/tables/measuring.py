@@ -7,7 +7,7 @@ from assistant.understanding.tables.amounts import Amount
 from assistant.understanding.tables.conditions import OPPOSITE, Condition, Test, denial_before, tidy
 from assistant.understanding.tables.english import UNITS
 from assistant.understanding.tables.message import Message, Token
-from assistant.understanding.tables.naming import Name
+from assistant.understanding.tables.naming import Name, words_in
 from xai_engine.tables.columns import Kind
 
 _OTHER_THRESHOLD, _OTHER_MEASURE, _UNSTATED_MEASURE = 0.7, 0.3, 0.9
@@ -38,7 +38,7 @@ def fit(name: Name, amount: Amount) -> float:
         return not name.threshold
     by_unit = 1.0
     if unit and unit.measure != name.measure:
-        clashes = name.measure or unit.measure in {"time", "money"}
+        clashes = name.measure or unit.measure == "time"
         by_unit = _OTHER_MEASURE if clashes else _UNSTATED_MEASURE
     if name.threshold:
         return by_unit * (op != "add") * (1 if is_its_threshold(name, amount) else _OTHER_THRESHOLD)
@@ -68,7 +68,9 @@ def condition_of(
         return Condition(name.column.name, [[edit]], places, amount.at, True) if edit else None
     denial = denial_before(message, amount.start) or denial_before(message, min(places))
     tests = [test for op, token in amount.tests for test in _tests(name, op, token, amount)]
-    options = [[(OPPOSITE[op], value)] for op, value in tests] if denial else [tests]
+    # Not to have done it for over a year is to have over a year since it was done.
+    denies = denial and not ("since" in words_in(name.text) and denial.stop != amount.start)
+    options = [[(OPPOSITE[op], value)] for op, value in tests] if denies else [tests]
     if name.threshold:
         options = [[("==", int(_meets(name.threshold[0], tests[0][0]) != bool(denial)))]]
     return Condition(name.column.name, options, {*places, *denial}, amount.at)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from assistant.understanding.tables.english import (
+    DESCRIBES_PEOPLE,
     FUNCTION,
     GREATER,
     LESSER,
@@ -123,6 +124,8 @@ def _mention(message: Message, name: Name, run: list[int], hits: dict[int, Hit])
     )
     if len(words) == 1 and words[0] in PEOPLE and name.words == [words[0].removesuffix("s")]:
         plain = name.of is Of.TARGET
+    if len(words) == 1 and words[0] in DESCRIBES_PEOPLE and words[0].endswith("s"):
+        plain = False
     return Mention(name, tuple(run), hits, plain)
 
 

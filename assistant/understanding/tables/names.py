@@ -10,7 +10,15 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
 from assistant.understanding.spelling import Speller
-from assistant.understanding.tables.english import FUNCTION, KEYWORDS, Sense, is_plain, senses, stem
+from assistant.understanding.tables.english import (
+    FUNCTION,
+    KEYWORDS,
+    Sense,
+    has_synonyms,
+    is_plain,
+    senses,
+    stem,
+)
 from assistant.understanding.tables.message import Message
 from assistant.understanding.tables.naming import Name, Of, names_of, words_in
 from xai_engine.tables.columns import Column
@@ -113,7 +121,10 @@ class Lexicon:
         """A typo goes to the table's own word before it goes to a common one."""
         if word in self._by_initials or len(word) > 60:
             return word
-        if len(word) > 3 and not self._speller.is_english(word):
+        # Another form of a word is no slip, and may mean something else.
+        if stem(word) in self._by_sense and word.endswith(("e", "s", "ed", "ing")):
+            return word
+        if len(word) > 3 and not any(map(self._speller.is_english, (word, word.removesuffix("s")))):
             slips = 2 if len(word) > 7 else 1
             near = process.extract(
                 word,
@@ -208,7 +219,11 @@ class Lexicon:
         if len(short) > 4 and long.endswith(short) and len(long) > len(short) + 3:
             return _GUESSED if short == word and not long.startswith(("un", "non")) else 0
         is_clipped = len(short) > 2 and (len(short) < 5 or not self._speller.is_english(short))
-        if is_clipped and not is_plain(short) and len(long) > len(short) + 1:
+        if (
+            is_clipped
+            and not (is_plain(short) or has_synonyms(short))
+            and len(long) > len(short) + 1
+        ):
             if shared == len(short):
                 return _GUESSED if short == known or not self._speller.is_english(short) else 0
             if shared and short[1:] == re.sub("[aeiou]", "", stem(long)[1:]):

@@ -97,7 +97,7 @@ class Name:
         ] or [1.0]
 
     def is_vague(self, place: int) -> bool:
-        vague = [word in VAGUE or word in UNITS for word in self.words]
+        vague = [w in VAGUE or w in UNITS or (self.is_age and w in PEOPLE) for w in self.words]
         return self.of is not Of.LEVEL and self.is_worded and vague[place] and not all(vague)
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from assistant.understanding.tables import leftovers, purposes, rows, values
+from assistant.understanding.tables import leftovers, outcomes, purposes, rows, values
 from assistant.understanding.tables.binding import Binder
 from assistant.understanding.tables.classes import Named, class_of, numbered_classes
 from assistant.understanding.tables.conditions import Condition
@@ -66,6 +66,7 @@ def parse(
     hits = lexicon.hits(message, synonyms or {})
     found = Parsed(words=" ".join(token.text for token in message.tokens))
     found.rows = rows.named_rows(message, hits)
+    outcomes.set_aside(message, hits)
     for at in message.free("N"):
         if message.before(at, _K) and not hits[at - message.before(at, _K)]:
             found.k = int(message.tokens[at].number)

@@ -1,7 +1,7 @@
 """Whether each condition picks rows, changes them or describes a new one, and how they combine."""
 
 from collections.abc import Sequence
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from assistant.understanding.tables.conditions import Condition
 from assistant.understanding.tables.english import BE, FUNCTION, HAVE, PEOPLE, ROWS, SOMEBODY
@@ -25,6 +25,8 @@ _NEW = (
     r"(?:new|hypothetical|imaginary|fictional|made up|following) (?:\S+ )?(?:with|who|whose"
     r"|where|that|aged|:|,)"
 )
+_FOR_ALL = r"for every(?:one|body)(?! who| with| over| under)|instead(?! of)"
+_AS_IF = r"(?:with|as|at|on)(?: an?)?|would (?:\S+ ){1,4}with(?:out)?"
 _MOST_GROUPS = 64
 
 
@@ -60,7 +62,14 @@ def with_edits(
             condition.options, condition.edits = [[("set", *condition.value)]], True
             message.claim(condition.places, Role.EDIT)
         kept.append(condition)
-    return [c for c in kept if not _is_replaced(message, c, kept)]
+    kept = [c for c in kept if not _is_replaced(message, c, kept)]
+    for first, second in pairwise(kept):
+        ops = {first.options[0][0][0], second.options[0][0][0]}
+        if first.column == second.column and ops == {"set"} and not has_rows:
+            # In "if red ones turned blue", the first value says which rows change.
+            first.options, first.edits = [[("==", first.options[0][0][1])]], False
+            message.claim(first.places, Role.FILTER)
+    return kept
 
 
 def _is_replaced(message: Message, condition: Condition, every: Sequence[Condition]) -> bool:
@@ -75,8 +84,8 @@ def _is_replaced(message: Message, condition: Condition, every: Sequence[Conditi
 def _is_supposed(message: Message, condition: Condition, has_rows: bool) -> bool:
     at = condition.at
     start = max(message.sentence_start(at), at - 40)
-    if message.before(at, r"(?:to|into)(?: be| an?)?") and message.has(_CHANGES, start, at):
-        return not message.before(at, r"(?:equal|compared|happens?|likely) to(?: be| an?)?")
+    if message.before(at, r"(?:to|into)(?: be| an?| the)?") and message.has(_CHANGES, start, at):
+        return not message.before(at, r"(?:equal|compared|happens?|likely) to(?: be| an?| the)?")
     if message.before(
         condition.start,
         (
@@ -85,10 +94,13 @@ def _is_supposed(message: Message, condition: Condition, has_rows: bool) -> bool
         ),
     ):
         return True
+    if message.has("with", start, at) and message.after(condition.end, _FOR_ALL):
+        return True
     particular = has_rows or message.has(
         "he|she|his|her|it|its|they|their|everyone|everybody|all", start, at
     )
-    supposes = message.has(_SUPPOSES, start, at)
+    inverted = has_rows and message[start] in {"were", "had"} and message.has("would")
+    supposes = inverted or message.has(_SUPPOSES, start, at)
     if not supposes and message.has("if", start, at):
         unreal = message.has(
             rf"if (?:\S+ ){{0,9}}(?:{_BECOMES}|(?<!have )(?<!has )(?<!are )(?<!is )(?:{_PAST}))",
@@ -102,8 +114,15 @@ def _is_supposed(message: Message, condition: Condition, has_rows: bool) -> bool
     if (
         has_rows
         and message.has(r"would|what about|instead")
-        and message.before(condition.start, r"(?:with|as)(?: an?)?|would (?:\S+ ){1,4}with(?:out)?")
+        and message.before(condition.start, _AS_IF)
     ):
+        return True
+    # A named row needs no filter, so whatever is said after the supposing is supposed.
+    joined = message.before(condition.start, r"(?:and|,)(?: \S+){0,2}") and (
+        Role.EDIT in message.roles[start : condition.start]
+    )
+    describes = message.before(condition.start, r"(?:who|whose|which)(?: \S+){0,2}")
+    if has_rows and (supposes or joined) and not describes:
         return True
     return supposes and _is_predicate(message, condition, start)
 
@@ -120,6 +139,8 @@ def _is_predicate(message: Message, condition: Condition, start: int) -> bool:
                 "whose",
                 "where",
             }
+        if word == "with" and message.before(at, rf"{BE}(?: not)? \w+ed"):
+            continue
         if word in _RESTRICTS and not (
             own and word == "without" and not message.before(at, SOMEBODY)
         ):
@@ -131,7 +152,7 @@ def _is_predicate(message: Message, condition: Condition, start: int) -> bool:
         ):
             return False
         if word in {"if", "suppose", "imagine", "assume"}:
-            stands_first = message.before(condition.start, rf"{word}(?: the| all| all the| an?)?")
+            stands_first = message.before(condition.start, rf"{word}(?: an?)?|the|all")
             return condition.named or not (
                 stands_first or message.after(condition.end, rf"{SOMEBODY}|{BE}|{HAVE}")
             )

@@ -11,6 +11,7 @@ from assistant.understanding.tables.english import (
     ROWS,
     SOMEBODY,
     UNITS,
+    is_plain,
 )
 from assistant.understanding.tables.message import Message, Role, Token
 from assistant.understanding.tables.names import Hits
@@ -79,16 +80,43 @@ def named_rows(message: Message, hits: Sequence[Hits]) -> list[int | str]:
             message.claim(range(at - 1, at + 2), Role.NOTHING)
         elif message[at] == "NTH":
             noun = message.after(at + 1, rf"{_NOUN}|one(?! year)")
+            noun = noun or _is_an_ordinal_of_a_thing(message, at, hits)
             if noun and not message[at + noun].endswith("s"):
                 found.append(_row(message.tokens[at]))
                 message.claim(range(at - (message[at - 1] == "the"), at + noun + 1), Role.ROW)
         elif _could_be_a_row(message, at):
-            lead = message.before(at, _INTRODUCTION)
+            lead = message.before(at, _INTRODUCTION) or _follows_what_rows_are(message, at, hits)
             if message[at] == "ID" or (lead and not _is_a_value(message, at, hits)):
                 rows, end = _list_at(message, at, hits)
                 found += rows
                 message.claim(range(at - lead, end), Role.ROW)
     return found
+
+
+def _is_an_ordinal_of_a_thing(message: Message, at: int, hits: Sequence[Hits]) -> bool:
+    """As in "the twelfth parcel", and unlike "the first time" or "the third quarter"."""
+    noun = message[at + 1]
+    is_a_thing = noun.isalpha() and not is_plain(noun) and noun not in UNITS
+    ranks = message.after(at + 1, r"\w+est|\w+iles?|half|quarter|place|attempt|try|choice|guess")
+    ranks = ranks or message.after(at + 1, rf"{_LISTED}|vote|match")
+    return message[at - 1] == "the" and is_a_thing and not (hits[at] or ranks)
+
+
+def _follows_what_rows_are(message: Message, at: int, hits: Sequence[Hits]) -> bool:
+    """In "engine 14" the noun only opens names such as "engine age", and stands for none."""
+    names = (
+        hits[at - 1]
+        if at and not message.before(at - 1, r"with|whose|(?:number|amount) of")
+        else {}
+    )
+    beside = {*(hits[at - 2] if at > 1 else ()), *(n for h in hits[at + 1 : at + 2] for n in h)}
+    return bool(names) and all(
+        name.words[0] == message[at - 1]
+        and not name.words[0].endswith(("ed", "ly"))
+        and name not in beside
+        and any(not name.is_vague(place) for place in range(1, len(name.words)))
+        for name in names
+    )
 
 
 def _is_a_value(message: Message, at: int, hits: Sequence[Hits]) -> bool:

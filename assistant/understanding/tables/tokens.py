@@ -21,6 +21,7 @@ from assistant.understanding.tables.english import (
     in_digits,
     is_plain,
 )
+from assistant.understanding.tables.idioms import plainly
 from assistant.understanding.tables.message import Message, Token
 from assistant.understanding.tables.names import Lexicon
 
@@ -45,7 +46,7 @@ _SHORT_FORMS = {"s": "is", "re": "are", "ve": "have", "d": "would", "ll": "will"
 _NOT_POSSESSIVE = {"what", "it", "that", "who", "how", "where", "there", "he", "she"}
 _CHAT = {"u": "you", "r": "are", "cannot": "can not", "can't": "can not", "won't": "will not"}
 _SCALES = {"k": 1e3, "grand": 1e3, "thousand": 1e3, "million": 1e6, "mil": 1e6, "billion": 1e9}
-_ONE_AS_PRONOUN = {"this", "that", "which", "each", "any", "no", "every", "the", "another", "a"}
+_ONE_AS_PRONOUN = "this|that|which|each|any|no|every|the|another|a|right|wrong|correct|same|other"
 _COMPARATIVES = sorted(GREATER | LESSER)
 _LONGEST_NAME = 6
 
@@ -62,7 +63,9 @@ def message_of(text: str, lexicon: Lexicon, is_id: Callable[[str], bool]) -> Mes
         else:
             tokens += _tokens(piece, lexicon)
             at = piece.end()
-    return Message(list(_scaled(list(_with_number_words(list(_with_comparatives(tokens)))))))
+    for step in (_with_comparatives, _with_number_words, plainly, _scaled):
+        tokens = list(step(tokens))
+    return Message(tokens)
 
 
 def _exact(
@@ -143,7 +146,9 @@ def _with_number_words(tokens: Sequence[Token]) -> Iterator[Token]:
         if word in {"and", "point"}:
             joins = before in _SCALES or before == "hundred" or word == "point"
             return joins and counts[at - 1] and counts[at + 1]
-        if word == "one" and before in _ONE_AS_PRONOUN:
+        if word == "one" and words[at + 1] == "another":
+            return False
+        if word == "one" and re.fullmatch(_ONE_AS_PRONOUN, before):
             return words[at + 1] in UNITS or counts[at + 1]
         return counts[at] and not (before == "N" and (word in _SCALES or word in UNITS))
 
@@ -152,9 +157,10 @@ def _with_number_words(tokens: Sequence[Token]) -> Iterator[Token]:
         if not numeral:
             yield from run
             continue
-        for typed in in_digits(" ".join(token.word for token in run)).split():
+        for typed in (numbers := in_digits(" ".join(token.word for token in run)).split()):
             if match := re.fullmatch(r"([\d.]+)(\D*)", typed):
-                spoken = run[0].typed if len(run) == 1 else typed
+                alone = len(numbers) == 1
+                spoken = " ".join(token.typed for token in run) if alone else typed
                 yield Token("NTH" if match[2] else "N", spoken, float(match[1]))
 
 
@@ -166,16 +172,15 @@ def _scaled(tokens: Sequence[Token]) -> Iterator[Token]:
         if token.word == "N" and after in _SCALES:
             yield Token("N", f"{token.typed} {after}", token.number * _SCALES[after])
         elif token.word in {"a", "an"} and after in UNITS and _is_one(before, words[at + 2]):
-            yield Token("N", token.typed, 0.5 if before == "half" else 1)
+            yield Token("N", token.typed, 1)
         elif token.word in {"once", "twice"} and after not in {"as", "the", "her", "his", "their"}:
             counted = token.word == "twice" or before in {"than", "least", "most", "only"}
-            yield Token("N", token.typed, 1 + (token.word == "twice")) if counted else token
-        elif not (before == "N" and token.word in _SCALES) and not (
-            token.word == "half" and after in {"a", "an"} and words[at + 2] in UNITS
-        ):
+            times = Token("N", token.typed, 1 + (token.word == "twice")), Token("times", "")
+            yield from times if counted else [token]
+        elif not (before == "N" and token.word in _SCALES):
             yield token
 
 
 def _is_one(before: str, after_unit: str) -> bool:
-    cues = {"than", "over", "under", "least", "most", "by", "half", "for", "of", "within"}
+    cues = {"than", "over", "under", "least", "most", "by", "for", "of", "within"}
     return before in cues or after_unit == "or" or after_unit in _COMPARATIVES

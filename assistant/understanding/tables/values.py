@@ -32,8 +32,17 @@ _SIZES = {
     ">": r"high|higher|large|big|elevated|many|above average",
     "<": r"low|lower|small|few|below average",
 }
-_NONE = rf"no|zero|never(?: {BE}| {HAVE})?(?: an?)?|without any|not {HAVE}(?: had)?(?: any| an?)?"
-_SOME = rf"(?:{SOMEBODY} with|(?:who|that) {HAVE})(?: had)?(?: any| some| been)?"
+_DID = r"(?: [a-z]+ed| made| done| spent)?"
+_ANY = r"(?: any| some| an?)?(?: time (?:in|on|at)(?: the)?)?"
+_NONE = (
+    rf"(?:no|zero|never(?: {BE}| {HAVE})?{_DID}|without any|did not (?:spend|serve)"
+    rf"|(?:not {HAVE}|{HAVE} not)(?: had| been)?{_DID}){_ANY}"
+)
+_SOME = (
+    rf"(?:{SOMEBODY} with|(?:who|that|either|\)) {HAVE}(?: had| been)?{_DID}"
+    rf"|who spent|many {SOMEBODY} {HAVE}(?: had| been)?){_ANY}"
+)
+_ENDS = r"and|or|but|who|,"
 _FEW = 3
 
 
@@ -63,19 +72,24 @@ def conditions_in(message: Message, hits: Sequence[Hits], surest: bool) -> Itera
             return levels.is_meant(mention)
         if mention.name.answers:
             return flags.is_meant(message, mention)
-        return mention.is_clear or bool(mention.is_telling and message.before(mention.start, "no"))
+        held = mention.coverage > 0.4 and not mention.plain
+        cue = rf"{_NONE}|{SOMEBODY} with(?:out)?" if held else _NONE
+        return mention.is_clear or bool(mention.is_telling and message.before(mention.start, cue))
 
     for tied in likeliest(list(filter(is_meant, every))):
         mention, found = tied[0], None
         if not all(map(message.is_free, mention.places)):
             continue
-        if surest and not (levels.is_sure(mention) or _owes_nothing(message, hits, mention)):
+        lacks = message.before(mention.start, _NONE) and message.after(mention.end, _ENDS)
+        if surest and not (
+            lacks or levels.is_sure(mention) or _owes_nothing(message, hits, mention)
+        ):
             continue
         if mention.name.of is Of.LEVEL:
             found = levels.condition(tied)
         elif mention.name.of is Of.COLUMN:
             found = _missing(message, hits, mention) or flags.condition(message, mention)
-            found = found or (None if surest else _by_size(message, mention))
+            found = found or (None if surest and not lacks else _by_size(message, mention))
         if found:
             message.claim(found.places, Role.FILTER)
             yield found
@@ -136,9 +150,10 @@ def _by_size(message: Message, mention: Mention) -> Condition | None:
         return None
     middle = tidy(column.middle)
     counts = column.low is not None and 0 <= column.low <= 1 and middle <= _FEW
+    is_an_outcome = message.before(start, rf"(?:will|would|to) (?:{_NONE})")
     describes = message.after(mention.end, SOMEBODY) or message.before(start, rf"who {BE}")
     readings: list[tuple[int, Test]] = [
-        (message.before(start, _NONE), ("==", 0)),
+        (message.before(start, _NONE) * (not is_an_outcome), ("==", 0)),
         (counts and message.before(start, rf"{SOMEBODY} without") and 1, ("==", 0)),
         (counts and not column.decimals and message.before(start, _SOME) and 1, (">", 0)),
         *(
