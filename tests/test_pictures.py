@@ -38,9 +38,7 @@ def clear(model, unseen):
     found = {}
     for number, label in enumerate(model.classes):
         candidates = unseen.values[unseen.labels == label][:20]
-        found[label] = candidates[
-            model.voters.shares(candidates)[:, number].argmax()
-        ]
+        found[label] = candidates[model.voters.shares(candidates)[:, number].argmax()]
     return found
 
 

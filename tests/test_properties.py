@@ -7,8 +7,8 @@ from xai_engine import InputError, Property
 from xai_engine.flows import pictures_of
 from xai_engine.handwriting.catalogue import BUILT_IN, chosen_properties
 from xai_engine.handwriting.ink import Ink
-from xai_engine.handwriting.shapes import shapes_of
 from xai_engine.handwriting.rebuilding import explainabilities
+from xai_engine.handwriting.shapes import shapes_of
 
 
 @pytest.mark.parametrize("property", BUILT_IN.values(), ids=BUILT_IN)

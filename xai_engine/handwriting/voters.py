@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from xai_engine.arrays import Array, Pixels
+from xai_engine.arrays import Array
 from xai_engine.flows import Flow, scores_of
 from xai_engine.voters import Voters
 

@@ -36,7 +36,7 @@ def classic_features(circuit: Circuit) -> tuple[dict[str, Array], Array]:
     read = marked(np.append(circuit.input_nets, circuit.primary_outputs), nets)
     used = read[circuit.output_nets]
     idle = np.flatnonzero(~marked(circuit.output_cells[used], cells))
-    row_cells = np.append(circuit.output_cells[used], idle)
-    places = np.append(circuit.output_nets[used], nets + idle)
+    row_cells: Array = np.append(circuit.output_cells[used], idle)
+    places: Array = np.append(circuit.output_nets[used], nets + idle)
     columns = {name: values[places] for name, values in by_net.items()}
     return {"LGFi": second_level[row_cells], **columns}, row_cells

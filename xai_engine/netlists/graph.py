@@ -102,8 +102,8 @@ class Graph:
     @cached_property
     def fan_out(self) -> Array:
         """How many gates and outputs use the signal, looking through buffers and inverters."""
-        used = [self.sources[~self.repeaters[self.targets]], np.flatnonzero(self.observed)]
-        return np.bincount(self.origins[np.concatenate(used)], minlength=len(self))[self.origins]
+        used = np.append(self.sources[~self.repeaters[self.targets]], np.flatnonzero(self.observed))
+        return np.bincount(self.origins[used.astype(np.intp)], minlength=len(self))[self.origins]
 
     def pieces(self, edges: Mask, connection: Literal["weak", "strong"] = "weak") -> Array:
         """A number shared by the nodes that `edges` join or, if strong, put on one cycle."""

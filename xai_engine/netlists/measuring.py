@@ -66,7 +66,7 @@ class Survey:
         to_outputs = bottlenecks(graph.upstream, self.ends, steps)
         cycles = graph.pieces(np.ones(len(graph.sources), bool), "strong")
         cyclic = marked(graph.targets[cycles[graph.sources] == cycles[graph.targets]], size)
-        on_scan = graph.scan_loaded.sum() / max(graph.stores.sum(), 1)
+        on_scan = graph.scan_loaded.sum() / max(int(graph.stores.sum()), 1)
         incoming = rarity[graph.sources]
         alone = (
             (graph.loads[graph.sources] == 1) & (incoming < 4) & (graph.fan_in[graph.targets] <= 3)

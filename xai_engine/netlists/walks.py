@@ -91,7 +91,7 @@ def distances(links: Links, origins: Mask, costs: Array, limit: int) -> Array:
     found = np.where(origins, 0, limit)
     queue = np.zeros(3 * len(found) + 1, np.int64)
     queue[len(found) :][: origins.sum()] = np.flatnonzero(origins)
-    _search(*links, costs.astype(np.int64), found, queue, len(found) + origins.sum())
+    _search(*links, costs.astype(np.int64), found, queue, len(found) + int(origins.sum()))
     return found
 
 

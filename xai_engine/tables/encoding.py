@@ -106,8 +106,8 @@ def _vectors(levels: int, has_gaps: bool, seed: int) -> Array:
     count = levels + has_gaps
     directions: Array = np.eye(min(count, _MOST_DIMENSIONS), _MOST_DIMENSIONS)
     if count > _MOST_DIMENSIONS:
-        directions = np.random.default_rng(seed).choice([-1.0, 1.0], (count, _MOST_DIMENSIONS))
-        directions /= _MOST_DIMENSIONS**0.5
+        signs = np.random.default_rng(seed).choice([-1.0, 1.0], (count, _MOST_DIMENSIONS))
+        directions = signs / _MOST_DIMENSIONS**0.5
     vectors = np.zeros((levels + 2, _MOST_DIMENSIONS), np.float32)
     vectors[[*range(levels), levels + 1][:count]] = directions * _APART
     return vectors

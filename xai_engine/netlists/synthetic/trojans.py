@@ -66,14 +66,14 @@ class _Trojans(Bench):
         if self.chance(0.5):
             least = np.quantile(host.rarity[taps], self.random.uniform(0.5, 0.9))
             rare = taps[host.rarity[taps] >= least]
-            nets = self.some(list(rare if len(rare) >= 8 else taps), self.between(5, 16))
+            nets = self.some((rare if len(rare) >= 8 else taps).tolist(), self.between(5, 16))
             return self.all_of([(net, bool(host.rare_value[net])) for net in nets])
         stored = taps[host.graph.stores[host.graph.net_nodes[taps]]]
         pool = stored if len(stored) >= 16 and self.chance(0.5) else taps
         if self.chance(0.35):
             # The nets of one block tend to stand together.
             pool = taps[self.between(0, max(0, len(taps) - 120)) :][:120]
-        nets, ones = self.some(list(pool), self.between(10, 28)), self.pick([0, 0.5, 1])
+        nets, ones = self.some(pool.tolist(), self.between(10, 28)), self.pick([0, 0.5, 1])
         terms = [(net, self.chance(ones)) for net in nets]
         if self.host.clock is not None and self.chance(0.2):
             terms[:3] = [(self.stored(net), value) for net, value in terms[:3]]
@@ -105,7 +105,7 @@ class _Trojans(Bench):
 
     def timed(self) -> Term:
         """A time bomb: a long count of clock cycles, or of any one signal, reaches some value."""
-        event = self.pick(list(self.taps)) if self.chance(0.5) else None
+        event = self.pick(self.taps.tolist()) if self.chance(0.5) else None
         bits = self.count(self.between(8, 32), event)
         return self.all_of([(bit, self.chance(0.5)) for bit, _ in bits])
 
@@ -131,7 +131,7 @@ class _Trojans(Bench):
 
     def oscillator(self) -> None:
         """A ring that burns power, after a trigger or whenever a few signals agree."""
-        ring, taps = self.net(), self.some(list(self.taps), self.between(0, 4))
+        ring, taps = self.net(), self.some(self.taps.tolist(), self.between(0, 4))
         terms = [(net, True) for net in taps]
         if not terms or self.chance(0.5):
             terms.append(self.trigger())
