@@ -1,7 +1,8 @@
 VERSION := $(shell cat .python-version)
 BIN := .venv/bin
 # Compiled now, or else each start takes several times as long where bytecode cannot be written.
-INSTALL := $(BIN)/uv pip install --python $(BIN)/python --system-certs --compile-bytecode
+BYTECODE ?= --compile-bytecode
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python --system-certs $(BYTECODE)
 # Options for `tellwhy chat`, as in: make run ARGS="--llm none"
 ARGS ?=
 
@@ -11,7 +12,7 @@ run: install
 	$(BIN)/tellwhy chat $(ARGS)
 
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

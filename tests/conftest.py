@@ -27,6 +27,14 @@ PROPERTIES = [
 ]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two processes share the files out, so that only one of them trains the model of digits."""
+    slow = {item.path for item in items if {"digits", "model"} <= set(item.fixturenames)}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("digits" if item.path in slow else "others"))
+
+
 @pytest.fixture(scope="session")
 def digits():
     return load_dataset("demo").train

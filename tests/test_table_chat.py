@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 
 import joblib
 import pandas as pd
@@ -114,15 +115,17 @@ def test_an_export_keeps_ids_and_text_and_overwrites_no_input(loan_folder, run, 
     assert path.read_bytes() == before
 
 
-def test_a_correction_is_one_conversations_own_and_exports_as_a_row(
-    chat, loan_assistant, loan_folder, run, tmp_path
-):
-    model = loan_assistant.kb.model
+def test_a_correction_is_one_conversations_own_and_exports_as_a_row(loan_folder, run, tmp_path):
+    folder = shutil.copytree(loan_folder, tmp_path / "model")
+    assistant = Assistant.load(folder, llm=None)
+    with assistant.kb.stored() as database:
+        database.execute("DELETE FROM corrections")
+    chat, model = assistant.conversation(), assistant.kb.model
     answer = model.classes[model.answers[model.row_of["0003"]]]
     (other,) = set(model.classes) - {answer}
     assert "have recorded" in chat.ask(f"No, 0003 is wrong, it should be {other}.").text
-    loan_assistant.conversation().ask(f"My mistake, 0003 should be {answer} after all.")
-    assert run("corrections", loan_folder, "--out", tmp_path)[1][0]["corrections"] == 1
+    assistant.conversation().ask(f"My mistake, 0003 should be {answer} after all.")
+    assert run("corrections", folder, "--out", tmp_path)[1][0]["corrections"] == 1
     (row,) = pd.read_csv(tmp_path / "corrections.csv").itertuples()
     assert (row.income, row.outcome) == (loans().income[3], other)
 
