@@ -21,7 +21,7 @@ def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> A
     """
     # numba would write beside the source, which a read-only install forbids.
     folder = os.environ.get("NUMBA_CACHE_DIR") or str(cache_folder() / "compiled")
-    numba.config.CACHE_DIR = folder  # type: ignore[attr-defined]
+    numba.config.CACHE_DIR = folder
     # numba's own threads can abort the process when two of ours call them at once.
     decorate = numba.njit(cache=True, nogil=True, parallel=False, **options)
     return decorate if function is None else decorate(function)
