@@ -27,6 +27,7 @@ benchmark-tools: install
 
 .venv/installed: pyproject.toml | $(BIN)/uv
 	$(INSTALL) --editable ".[cluster,hosted]" --group dev
+	@$(BIN)/python -m compileall -q assistant index knowledgebase prompts xai_engine
 	@touch $@
 
 $(BIN)/uv:
