@@ -293,3 +293,9 @@ def test_the_generator_writes_a_labelled_folder_again_and_again(tmp_path):
     read = read_designs(tmp_path / "first")
     assert {d.name: d.trojan.sum() for d in read} == {n: d.trojan.sum() for n, d in made.items()}
     assert not any(len(d.circuit.undriven) or len(d.circuit.contested) for d in read)
+
+
+def test_gates_of_a_new_design_do_not_count_as_trained_on(detector, designs):
+    (new,) = synthetic_designs(hosts=1, infected=0, gates=300, seed=2)
+    assert evaluate(detector, detector.labelled(replace(new, name="new"))).trained_on == 0
+    assert evaluate(detector, detector.labelled(designs[1])).trained_on == len(designs[1].circuit)

@@ -59,7 +59,7 @@ class Mistake(BaseModel):
 class Evaluation(BaseModel):
     samples: int
     trained_on: int
-    """How many of the samples the flows were trained on. Those flatter every figure."""
+    """How many of the samples are in the training data too. Those can flatter every figure."""
     metric: str | None
     accuracy: float
     accuracy_interval: tuple[float, float] | None
@@ -102,7 +102,7 @@ def _judged(samples: Samples, model: Model, is_held_out: bool = False) -> dict[s
         "confidence": decided.tally.confidence[rows, winner],
         "explainability": decided.tally.explainability[rows, winner],
         "correspondence": support[rows, winner],
-        "known": (nearest == 0) & (not is_held_out),
+        "known": model.is_trained_on(samples.ids, nearest) & (not is_held_out),
         "unfamiliar": model.is_unfamiliar(samples.values, nearest),
     }
     if len(voters.opaque) < len(voters.flows):

@@ -53,6 +53,9 @@ class Model:
         """`nearest` is each sample's distance from its closest case."""
         raise NotImplementedError
 
+    def is_trained_on(self, ids: Array, nearest: Array) -> Mask:
+        return np.asarray(nearest == 0)
+
     def values_of(self, id: str) -> Array:
         """A training or held-out sample, by the id that explanations give."""
         for samples in (self.training, self.held_out):

@@ -20,7 +20,8 @@ def run(options: Namespace) -> int:
         complain(f"left out {line}")
     if scored.trained_on:
         note(
-            f"{scored.trained_on:,} of these samples were trained on, which flatters every figure."
+            f"{scored.trained_on:,} of these samples are in the training data too, which can "
+            "flatter every figure."
         )
     if options.json:
         json_line(scored.model_dump(mode="json") | {"skipped": skipped})

@@ -54,7 +54,7 @@ def summary(scored: Evaluation) -> dict[str, str]:
         **(of_the_chance if scored.calibration else {}),
         "marked unfamiliar": _share(scored.unfamiliar),
     } | (
-        {"trained on, which flatters every figure": f"{scored.trained_on:,} of the samples"}
+        {"in the training data too, which can flatter": f"{scored.trained_on:,} of the samples"}
         if scored.trained_on
         else {}
     )

@@ -165,5 +165,13 @@ class NetlistModel(Model):
             support[own], nearest[own] = shares[alike], least[alike]
         return support, nearest
 
+    @cached_property
+    def _ids(self) -> frozenset[str]:
+        return frozenset(self.training.ids.tolist())
+
+    def is_trained_on(self, ids: Array, nearest: Array) -> Mask:
+        """Plain gates measure alike in any two designs, so the names must agree too."""
+        return np.asarray((nearest == 0) & [id in self._ids for id in ids.tolist()])
+
     def is_unfamiliar(self, values: Array, nearest: Array) -> Mask:
         return np.asarray(nearest > self.familiar_within)
