@@ -21,6 +21,9 @@ def every_way(rows, queries, k, among=None):
     for read in (partial(loops.scan, forced._rows), forced._sweep.read):
         forced._reader = lambda *sizes, read=read: (read, np.inf)
         answers.append(forced.nearest(queries, k, among))
+    singly = [forced.nearest(query[None], k, among) for query in queries[:7]]
+    for part, whole in zip(zip(*singly, strict=True), answers[0], strict=True):
+        assert np.array_equal(np.concatenate(part), whole[:7])
     forced.prepare()
     assert forced._tree
     distances, found = forced.nearest(queries, k, among)
@@ -41,6 +44,7 @@ def small_data_fills_many_blocks_and_branches():
         patch.setattr(tree, "_BRANCH_BYTES", 4096)
         patch.setattr(sweep, "_BLOCK_CELLS", 4096)
         patch.setattr(sweep, "_KEPT_CELLS", 8192)
+        patch.setattr(sweep, "_WIDE", 3)
         yield
 
 

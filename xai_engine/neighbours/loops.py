@@ -115,6 +115,32 @@ def scan(
 
 
 @_strict
+def coarsen(points: Array, coarse: Array, steps: Array, slips: Array) -> None:
+    """Each point as bytes times a step, and the length of what that leaves out."""
+    for row in range(len(points)):
+        largest = left_out = 0.0
+        for value in points[row]:
+            largest = max(largest, abs(value))
+        steps[row] = max(largest / 127, 1e-30)
+        for at in range(points.shape[1]):
+            coarse[row, at] = np.rint(points[row, at] / steps[row])
+            left_out += (points[row, at] - np.float64(steps[row]) * coarse[row, at]) ** 2
+        slips[row] = 1.001 * sqrt(left_out)
+
+
+@_any_order
+def least_products(
+    coarse: Array, steps: Array, slips: Array, point: Array, length: float, products: Array
+) -> None:
+    """No more than the products of a point of that length with those that were coarsened."""
+    for row in range(len(coarse)):
+        total = np.float32(0)
+        for at in range(len(point)):
+            total += np.float32(coarse[row, at]) * point[at]
+        products[row] = total * steps[row] - length * slips[row]
+
+
+@_strict
 def _any_under(scores: Array, added: Array, limit: float) -> bool:
     under, rounded = np.int32(0), np.float32(limit)
     for at in range(len(scores)):

@@ -4,10 +4,11 @@ import numpy as np
 
 from xai_engine.arrays import Array, Mask
 from xai_engine.neighbours import loops
-from xai_engine.neighbours.sketch import Frame, squared_lengths
+from xai_engine.neighbours.sketch import Frame, read_only, squared_lengths
 
 _BLOCK_CELLS = 2**21
 _KEPT_CELLS = 2**27
+_WIDE = 48
 
 
 class Sweep:
@@ -17,6 +18,7 @@ class Sweep:
         self._rows, self._frame = rows, frame
         self._plain = rows.dtype == np.float32 and frame.scale == 1 and not frame.centre.any()
         self._kept: dict[int, tuple[Array, Array]] = {}
+        self._coarse: dict[int, tuple[Array, Array, Array]] = {}
         self._block_rows = max(1, _BLOCK_CELLS // rows.shape[1])
         # Leaves room for all that rounding can add to a squared gap that comes from a product.
         self._shrink = 1 - (2 * rows.shape[1] + 16) * loops.EPS
@@ -37,6 +39,18 @@ class Sweep:
             self._kept[number] = block
         return block
 
+    def _least_products(self, number: int, rows: slice, point: Array, length: float) -> Array:
+        """One query is as slow as memory, so it reads a copy with a byte for each cell."""
+        if not (copy := self._coarse.get(number)):
+            points, _ = self._kept[number]
+            copy = np.empty(points.shape, np.int8), *np.empty((2, len(points)), np.float32)
+            loops.coarsen(read_only(points), *copy)
+            self._coarse[number] = copy
+        coarse, steps, slips = (part[rows] for part in copy)
+        products = np.empty((1, len(coarse)), np.float32)
+        loops.least_products(coarse, steps, slips, point, length, products[0])
+        return products
+
     def read(
         self, among: Mask, start: int, stop: int, queries: Array, distances: Array, found: Array
     ) -> None:
@@ -45,13 +59,21 @@ class Sweep:
         own, lengths, asked = squared * self._shrink, np.sqrt(squared), -2 * asked
         # Wide rows need large products to run at full speed; narrow ones, results that fit a cache.
         height, cells = (1024, 2**20) if asked.shape[1] > 128 else (128, 2**17)
+        is_one_wide = len(asked) == 1 and asked.shape[1] >= _WIDE
         while start < stop:
             number, first = divmod(start, self._block_rows)
-            count = min(cells // min(height, len(asked)), stop - start)
-            points, terms = (part[first : first + count] for part in self._block(number))
+            rows = slice(first, first + min(cells // min(height, len(asked)), stop - start))
+            # The copy is made only for a block that is read a second time.
+            coarsely = is_one_wide and number in self._kept and number * _BLOCK_CELLS < _KEPT_CELLS
+            points, terms = (part[rows] for part in self._block(number))
             for at in range(0, len(asked), height):
                 some = slice(at, at + height)
-                sums = asked[some] @ points.T, terms, own[some], lengths[some], self._frame.scale
+                products = (
+                    self._least_products(number, rows, asked[0], 2 * lengths[0])
+                    if coarsely
+                    else asked[some] @ points.T
+                )
+                sums = products, terms, own[some], lengths[some], self._frame.scale
                 heaps = distances[some], found[some]
                 loops.sift(self._rows, among, start, *sums, queries[some], *heaps)
             start += len(points)
