@@ -166,6 +166,9 @@ def test_a_user_logs_in_and_the_panel_follows_the_row(
         for row in ("0012", "0345"):
             send(page, f"why the prediction for row {row}?")
             expect(page.locator("#panel")).to_contain_text(f"Row {row}")
+        page.set_viewport_size({"width": 800, "height": 900})
+        id_cell = send(page, "which rows are like it?").locator("td").first
+        assert id_cell.bounding_box()["height"] < 30
         expect(send(page, file=picture_of("4"))).to_contain_text("no model that reads pictures")
         with page.expect_download() as download:
             page.get_by_text("Save predictions.csv").click()
