@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
+from math import dist
 
 import numpy as np
 from scipy import ndimage
@@ -11,7 +13,7 @@ from skimage.transform import AffineTransform, rotate, warp
 from xai_engine.arrays import Array, Pixels
 from xai_engine.handwriting.form import Form
 from xai_engine.handwriting.ink import SIDE, Ink
-from xai_engine.handwriting.pen import curve, drawn
+from xai_engine.handwriting.pen import drawn
 
 _PLACES = (
     ("top left", "top", "top right"),
@@ -73,9 +75,11 @@ def small_edits(start: Edited, form: Form) -> Iterator[Edited]:
     inked = np.argwhere(ink.mask[0])
     low, high = inked.min(0), inked.max(0)
 
-    def place(point: Array) -> str:
-        size = np.maximum(high - low, (high - low).max() / 2)
-        row, column = np.clip(((point - (low + high) / 2) / size + 0.5) * 3, 0, 2).astype(int)
+    middle, size = (low + high) / 2, np.maximum(high - low, (high - low).max() / 2)
+
+    @cache
+    def place(*point: float) -> str:
+        row, column = np.clip(((point - middle) / size + 0.5) * 3, 0, 2).astype(int)
         return _PLACES[row][column]
 
     anchors = _spread_out(np.concatenate([np.argwhere(ink.ends[0]), path]), 3.5)[:14]
@@ -84,17 +88,17 @@ def small_edits(start: Edited, form: Form) -> Iterator[Edited]:
         for point in anchors:
             kept = grey * np.clip(np.linalg.norm(grid - point, axis=2) - radius, 0, 1)
             if kept.sum() > 0.4 * grey.sum():
-                yield start.then(f"rubbing out ink at the {place(point)}", kept, form)
+                yield start.then(f"rubbing out ink at the {place(*point)}", kept, form)
     rows, columns = np.linspace(low, high, 3).T
     if high[1] - low[1] < 10:
         columns = columns[1] + np.array([-6, 0, 6])
     free = np.array([(row, column) for row in rows for column in columns])
     pairs = [*combinations(anchors, 2), *((anchor, point) for anchor in anchors for point in free)]
     pen = min(float(grey.sum() / len(path)), 1.5 * form.pen)
-    for first, second in sorted(pairs, key=lambda pair: float(np.linalg.norm(pair[0] - pair[1]))):
-        changed = np.maximum(grey, drawn([curve([first, second])], SIDE, pen))
+    for first, second in sorted(pairs, key=lambda pair: dist(*pair)):
+        changed = np.maximum(grey, drawn([np.array([first, second])], SIDE, pen))
         if changed.sum() - grey.sum() > 1.5 * pen:
-            ends = dict.fromkeys((place(first), place(second)))
+            ends = dict.fromkeys((place(*first), place(*second)))
             where = f"{'from' if len(ends) > 1 else 'at'} the {' to the '.join(ends)}"
             yield start.then(f"adding a stroke {where}", changed, form)
 
