@@ -8,6 +8,7 @@ from xai_engine.errors import InputError
 
 _WANTED = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "runs/*", "original/*"]
+_SECONDS_IN_A_DAY = 86_400
 
 
 def quiet_transformers() -> None:
@@ -27,8 +28,10 @@ def model_folder(name: str) -> Path:
     receipt = cache_folder() / "hub" / quote(name, safe="")
     if receipt.is_file() and (Path(known := receipt.read_text("utf-8")) / "config.json").is_file():
         return Path(known)
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
 
+    # Users of slow mirrors set years, to mean for ever, and over 24 days overflows the HTTP client.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _SECONDS_IN_A_DAY)
     try:
         folder = snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_OTHER_RUNTIMES)
     except Exception as error:

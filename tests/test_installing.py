@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 from hatchling.builders.wheel import WheelBuilder
+from huggingface_hub import constants
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from assistant.cli import main
+from index.hub import model_folder
 from xai_engine.extras import install_command
 
 ROOT = Path(__file__).parents[1]
@@ -70,3 +72,11 @@ def test_a_missing_extra_names_that_command(monkeypatch, capsys):
     assert main(["evaluate", "model", "--scheduler", "nowhere"]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert line.endswith(f"the `cluster` extra; install it with: {install_command('cluster')}")
+
+
+def test_a_hub_timeout_of_years_is_cut_to_what_a_socket_can_wait(monkeypatch, tmp_path):
+    monkeypatch.setenv("TELLWHY_CACHE", str(tmp_path))
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10**9)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *a, **k: str(tmp_path))
+    assert model_folder("some/model") == tmp_path
+    assert 3600 < constants.HF_HUB_ETAG_TIMEOUT < 2**31 / 1000
