@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from assistant.understanding.tables.english import DOWN, GREATER, LESSER, UNITS, UP, Unit
+from assistant.understanding.tables.english import DOWN, GREATER, HAVE, LESSER, UNITS, UP, Unit
 from assistant.understanding.tables.message import Message, Token
 
 _FACTORS = {"doubl": 2.0, "twice": 2.0, "tripl": 3.0, "quadrupl": 4.0, "halv": 0.5, "half": 0.5}
-_DECADES = ("twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties")
+DECADES = ("twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties")
 
 
 @dataclass
@@ -41,12 +41,14 @@ def in_words(message: Message, at: int) -> Amount | None:
     word = message[at]
     if word in {"teens", "teenager", "teenagers"}:
         return ages(at, at + 1, 13, 20)
-    if word in _DECADES:
-        return ages(at, at + 1, 20 + 10 * _DECADES.index(word))
+    if word in DECADES:
+        return ages(at, at + 1, 20 + 10 * DECADES.index(word))
     if word in {"positive", "negative"}:
         test = ">" if word == "positive" else "<", Token("N", word, 0)
         return Amount(at, at, at + 1, [test], bare=True)
-    if word in {"additional", "extra", "another"} and message.before(at, "had(?: an)?"):
+    if word in {"additional", "extra", "another"} and message.before(
+        at, rf"{HAVE}(?: an)?|(?:with|and|got) an"
+    ):
         one = Amount(at, at, at + 1, [("add", Token("N", word, 1))], bare=True)
         return None if message.after(at + 1, r"(?:\$ )?N") else one
     factor = next((f for root, f in _FACTORS.items() if word.startswith(root)), None)

@@ -9,12 +9,14 @@ from assistant.understanding.tables.conditions import Condition
 from assistant.understanding.tables.english import (
     BE,
     DESCRIBES_PEOPLE,
+    DOWN,
     FUNCTION,
     HAVE,
     SOMEBODY,
     UNITS,
+    UP,
 )
-from assistant.understanding.tables.mentions import candidates
+from assistant.understanding.tables.mentions import candidates, likeliest
 from assistant.understanding.tables.message import Message, Role
 from assistant.understanding.tables.names import Hits, Lexicon
 from assistant.understanding.tables.naming import Name
@@ -33,6 +35,11 @@ _A_PLURAL = (
     r" [a-z]+(?:ers|ors|ists|ants|ents|ees|ians|ates|icts|ons|ects)(?<!tions)(?<!ments)"
 )
 _A_GROUP = rf"{SOMEBODY}|{_A_PLURAL}|\w*m[ae]n|\w*males"
+_REFERS_BACK = r"(?:they had|(?:it|that) (?:were|was))(?: only| just)?"
+_OPENS_A_LIST = (
+    rf"(?:if|where|whose|when|both|set|,|{UP.pattern}d?|{DOWN.pattern}d?)(?: her| his| their| the"
+    r"| its)?"
+)
 _SIDES = "over|under|above|below"
 _A_VERB = rf"(?:who|that|{HAVE}|{BE}) [a-z]+(?: for)?|{SOMEBODY} [a-z]+(?:ed|ing|t|e)(?: for)?"
 
@@ -67,6 +74,27 @@ class Binder:
                 self._bound[found.end] = self._bound_from[found.start] = link.name
                 self._message.claim(found.places, Role.EDIT if found.edits else Role.FILTER)
                 yield found
+                yield from self._shared(amount, found)
+
+    def _shared(self, amount: Amount, found: Condition) -> Iterator[Condition]:
+        """As in "raise rent and tax by 5" and "where rent and tax are both 0"."""
+        message, start = self._message, found.start
+        plural = message.has("both|each", start, found.end + 1)
+        if not (amount.edits or plural or message.has("were|are", start, amount.at)):
+            return
+        start = min((at for at in found.places if self._hits[at]), default=amount.at)
+        named = likeliest([m for m in candidates(message, self._hits) if m.is_clear])
+        for mention, *_ in reversed(named if start < amount.start else []):
+            joint = message.before(start, r"(?:and|,)(?: her| his| their| the| its)?")
+            listed = joint and mention.end == start - joint and mention.name.takes_amounts
+            if listed and message.before(mention.start, _OPENS_A_LIST) + (
+                mention.start - 1 == amount.verb
+            ):
+                other = measuring.condition_of(message, amount, mention.name, mention.span)
+                if other and measuring.fit(mention.name, amount) and other.column != found.column:
+                    message.claim(mention.span, Role.EDIT if other.edits else Role.FILTER)
+                    start = mention.start
+                    yield other
 
     def _best(self, amount: Amount, recent: Name | None) -> Link | None:
         worded = self._closeness.links(amount)
@@ -75,6 +103,8 @@ class Binder:
         for name in (name for name in self._names if name in worded or name in implied):
             link = worded.get(name, Link(0, name))
             score = max(link.score, implied.get(name, 0))
+            if self._message[amount.start] == "lately" and not name.is_recency:
+                continue
             if link.score > FAINT:
                 score += _SAME_UNIT * bool(amount.unit and amount.unit.measure == name.measure)
                 score += _SAME_THRESHOLD * measuring.is_its_threshold(name, amount)
@@ -93,8 +123,10 @@ class Binder:
         message, start = self._message, amount.start
         counts_something = self._counts_something(amount)
         nameless = not counts_something and not self._follows_a_noun(amount)
-        if amount.edits and nameless and (earlier := [end for end in self._bound if end <= start]):
-            yield self._bound[max(earlier)], _ENOUGH_FOR_AN_EDIT
+        refers = message.before(start, _REFERS_BACK) and amount.tests[0][0] == "=="
+        earlier = [end for end in self._bound if end <= start]
+        if (amount.edits or refers) and nameless and earlier:
+            yield self._bound[max(earlier)], _ENOUGH if refers else _ENOUGH_FOR_AN_EDIT
         if len(self._dates) == 1 and not amount.bare and not amount.edits:
             yield self._dates[0], _ENOUGH
         if amount.unit and not counts_something:
@@ -102,13 +134,14 @@ class Binder:
             if len(alike) > 1:
                 alike = [name for name in alike if name.unit == amount.unit]
             unnamed = nameless or message.before(start, _A_VERB)
+            unnamed = unnamed or message.before(start, r"\w+ing")
             if len(alike) == 1 and (unnamed or amount.unit.measure not in {"time", "money"}):
                 yield alike[0], _FOR_WANT_OF_ANOTHER
         if self._age and not counts_something and (score := self._as_an_age(amount, self._age)):
             yield self._age, score
         if recent and nameless:
             yield recent, _OF_A_PERSON
-        joint = message.before(start, rf"(?:, )?(?:and|or|but)(?: {BE})?(?: not)?")
+        joint = message.before(start, rf"(?:, )?(?:and|or|but)(?: {BE})?(?: not| no)?")
         if joint and not counts_something and (name := self._bound.get(start - joint)):
             fits = measuring.fit(name, amount) > measuring.OUT_OF_RANGE
             # Those who "have 2 or are over 30" are spoken of anew.
@@ -116,8 +149,9 @@ class Binder:
             if (fits or name is not self._age) and not anew:
                 yield name, _AS_BEFORE
         joint = message.after(amount.end, r"(?:, )?(?:and|or|but)")
-        if joint and nameless and (name := self._bound_from.get(amount.end + joint)):
-            yield name, _FOR_WANT_OF_ANOTHER
+        if joint and (name := self._bound_from.get(amount.end + joint)):
+            listed = message.after(amount.end, r"(?:, )?or N")
+            yield name, _AS_BEFORE if listed else _FOR_WANT_OF_ANOTHER * nameless
 
     def _as_an_age(self, amount: Amount, age: Name) -> float:
         message, start = self._message, amount.start
@@ -127,6 +161,8 @@ class Binder:
             return 2 * FAINT * (amount.unit is not None)
         if amount.bare or measuring.fit(age, amount) <= measuring.OUT_OF_RANGE:
             return 0
+        if message[amount.end - 1] == "s":
+            return _SURELY
         if self._describes_a_group(amount):
             # What follows "people over 60" is mostly said of them, unless it is a whole name.
             following = (m for m in candidates(message, self._hits) if m.start == amount.end)
@@ -139,7 +175,7 @@ class Binder:
         # Such a plural is a word for the people, as in "for dancers under 25".
         described |= amount.tests[0][0] != "==" and bool(message.before(last + 1, _A_PLURAL))
         described |= bool(message.has(SOMEBODY, 0, start) and message.before(start, r"\w+ed are"))
-        if described or message[last] in DESCRIBES_PEOPLE or message.after(amount.end, "s"):
+        if described or message[last] in DESCRIBES_PEOPLE:
             return _ENOUGH_IF_BARE
         compares = amount.tests[0][0] != "==" and not amount.unit
         return _FOR_WANT_OF_ANOTHER * (compares and not self._follows_a_noun(amount))

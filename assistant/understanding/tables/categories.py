@@ -22,7 +22,7 @@ class Categories:
     def is_meant(self, level: Mention) -> bool:
         message, words = self._message, level.name.words
         if any(hit.denies for hit in level.hits.values()):
-            return False
+            return level.is_whole and message[level.start].startswith(("un", "non"))
         if message[level.start] == "N" and message.before(level.start, _COMPARED):
             return False
         if self._column_beside(level):
@@ -55,7 +55,9 @@ class Categories:
             if other.name.column is level.name.column and (
                 other.is_telling or other.is_clear or (level.is_whole and not level.plain)
             ):
-                link = self._message.after(other.end, rf"{IS}(?:not |an? |the |!= |\S+ or )?\S+")
+                link = self._message.after(
+                    other.end, rf"{IS}(?:not |an? |the |!= |except |but |other than |\S+ or )?\S+"
+                )
                 follows = 0 <= level.start - other.end <= max(reach, link - 1)
                 if follows or 0 <= other.start - level.end <= reach // 2:
                     return other
@@ -72,9 +74,9 @@ class Categories:
         places = {*level.span, *filter(message.is_free, own.span if own else ())}
         denial = denial_before(message, level.start, True) or denial_before(message, min(places))
         chosen = [other.name.text for other in levels if other.name.column is column]
-        if not denial and message[level.start - 1] != "!=":
+        if bool(denial or message[level.start - 1] == "!=") == level.denies:
             options: list[list[Test]] = [[("==", text)] for text in chosen]
-            return Condition(column.name, options, places, level.start, named=bool(own))
+            return Condition(column.name, options, {*places, *denial}, level.start, named=bool(own))
         others = [text for text in column.levels[: len(chosen) + 2] if text not in chosen]
         tests: list[Test] = [("!=", text) for text in chosen]
         setting = ("==", others[0]) if len(others) == 1 else None

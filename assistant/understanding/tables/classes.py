@@ -102,4 +102,6 @@ def class_of(message: Message, mention: Mention, classes: Sequence[str]) -> Name
         return _named(message, others[0] if mention.denies else name.text, mention.span)
     if answers := _answers(classes):
         return _named(message, answers[not mention.denies], mention.span)
+    if mention.is_whole and not mention.plain:
+        message.claim(mention.span, Role.TARGET)
     return None

@@ -1,16 +1,17 @@
 """How closely the words around an amount tie it to a column's name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from assistant.understanding.tables.amounts import Amount, direction
-from assistant.understanding.tables.english import FUNCTION, SOMEBODY, STATISTIC, VAGUE
+from assistant.understanding.tables.english import BE, FUNCTION, SOMEBODY, STATISTIC, UNITS, VAGUE
 from assistant.understanding.tables.message import Message, Role
 from assistant.understanding.tables.names import Hits
 from assistant.understanding.tables.naming import Name
 
 # Each word between an amount and a name makes their link weaker by _DECAY ** its cost.
 _DECAY, _REACH, FAINT = 0.6, 22, 0.075
+_VAGUELY, _OF_ANY = 0.5, r"numbers?|n|id|index|times?|class"
 _ASKED = rf"{STATISTIC}|(?:important|feature|factor|more|less) than(?: the| their)?"
 _COSTS = {
     **dict.fromkeys(("data", "dataset", "table"), 0.1),
@@ -26,6 +27,13 @@ class Link:
     score: float
     name: Name
     places: frozenset[int] = frozenset()
+
+
+def _could_be_an_age(amount: Amount, name: Name, places: Container[int]) -> bool:
+    """ "Donors over 40" is about the donor's age, and "donors with 2" is not."""
+    compares = amount.tests[0][0][0] in "<>" and not amount.unit
+    in_years = amount.unit in {UNITS["year"], UNITS["decade"]}
+    return name.words.index("age") in places or compares or in_years or bool(name.unit)
 
 
 class Closeness:
@@ -48,17 +56,41 @@ class Closeness:
         ]
         strengths = {place: strength for strength, place, _ in sorted(found)}
         telling = [(strength, at) for strength, place, at in found if not name.is_vague(place)]
-        if not telling:
+        if name.is_age and not _could_be_an_age(amount, name, strengths):
             return Link(0, name)
+        if not telling:
+            return self._by_a_vague_word(amount, name)
         # In "the average age of those over 30", the name is also what is asked about.
         least = max(telling)[0] / 4
         kept = {at for near, at in telling if near >= least and not message.before(at, _ASKED)}
+        kept -= {at for at in kept if at != max(telling)[1] and self._is_lacked(at, kept)}
         for _, _, at in sorted(found, reverse=True):
             kept |= {at} if {at - 2, at - 1, at + 1} & kept else set()
         # A long name that is all there is surer than a short one.
         total = sum(name.weights[place] * strength for place, strength in strengths.items())
         whole = sum(name.weights)
         return Link(total / whole * max(whole, 1) ** 0.3, name, frozenset(kept))
+
+    def _is_lacked(self, at: int, naming: set[int]) -> bool:
+        """In "those with no bonus got a bonus of 50", the first is a condition of its own."""
+        again = any(self._message[other] == self._message[at] for other in naming - {at})
+        return again and bool(self._message.before(at, r"no|without(?: an?| any)?"))
+
+    def _by_a_vague_word(self, amount: Amount, name: Name) -> Link:
+        """A bare "score over 5" will do where one column has the word, but no "pain score"."""
+        message = self._message
+        at = amount.start - 1 - message.before(amount.start, rf"{BE}|of")
+        if amount.edits and message[amount.end] in UNITS:
+            at = amount.end
+        rivals = [other for other in self._hits[at] if other.takes_amounts] if at >= 0 else []
+        alone = (
+            at in {0, amount.end}
+            or message[at - 1] in FUNCTION
+            or message.before(at, rf"{SOMEBODY}|\w+thing")
+        )
+        if rivals == [name] and alone and message.is_free(at) and not message.after(at, _OF_ANY):
+            return Link(_VAGUELY, name, frozenset({at}))
+        return Link(0, name)
 
     def _around(self, amount: Amount, name: Name) -> Iterator[tuple[int, float]]:
         yield from ((at, 1.0) for at in range(amount.start, amount.end))
@@ -77,6 +109,7 @@ class Closeness:
             is_its_own = self._owners.get(here, amount) is amount
             if is_its_own and name in self._hits[here] and message.is_free(here):
                 yields = step > 0 and not amount.bare and self._leads_another(amount, here)
+                yields = yields or (step < 0 and self._trails_another(amount, here))
                 yield here, closeness / (2 if yields else 1)
                 continue
             if not message.is_free(here):
@@ -92,6 +125,16 @@ class Closeness:
         """In "over 30, weight below 80", the name belongs to the amount that follows it."""
         link = self._message.after(at + 1, r"(?:levels? |values? )?(?:of|is|are|was|were)")
         return self._owners.get(at + 1 + link, amount) is not amount
+
+    def _trails_another(self, amount: Amount, at: int) -> bool:
+        """In "3 rooms 2 floors" each name follows its number, unlike in "rooms 3 floors 2"."""
+        if at != amount.start - 1 or not any(self._hits[amount.end : amount.end + 1]):
+            return False
+        while other := self._owners.get(at - 1):
+            at = other.start - 1
+            if at < 0 or not self._hits[at]:
+                return True
+        return False
 
     def _linking_cost(self, at: int, edits: bool, passed_a_noun: bool) -> float:
         """Below 0 for a word that names something, and so may be what the amount is about."""

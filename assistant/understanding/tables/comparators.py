@@ -20,16 +20,19 @@ BEFORE = {
         rf"{_inclusive(MORE, _ABOVE)}|at (?:the )?least|atleast|(?:a )?minimum of|since|>="
         r"|upwards of|starting (?:at|from)"
     ),
-    "<=": rf"{_inclusive(LESS, _BELOW)}|at (?:the )?most|(?:a )?maximum of|up to|until|within|<=",
+    "<=": (
+        rf"{_inclusive(LESS, _BELOW)}|at (?:the )?most|(?:a )?maximum of|up to|until|within"
+        r"|lately|<="
+    ),
     ">": rf"(?:{MORE}){_THAN}|{_ABOVE}|greater|older",
     "<": rf"(?:{LESS}){_THAN}|{_BELOW}|less|younger",
-    "!=": r"!=|other than|different (?:from|to|than)",
+    "!=": r"!=|other than|any\w+ but|different (?:from|to|than)",
     "==": rf"{_EQUAL}|exactly|precisely|(?:the )?same as|=|:",
 }
 _ENDS = r"(?! than| then| N| \$| the| age| likely| often)"
 AFTER = {
     ">=": (
-        rf"\+(?! N)|plus(?! N)|(?:or|and) (?:{MORE}|over|above|up|upwards?|beyond"
+        rf"\+(?! N)|plus(?! N)|(?:or|and) (?:{MORE}|over|above|up|upwards?|beyond|better"
         rf"|after){_ENDS}|onwards?|at least(?! N)"
     ),
     "<=": rf"(?:or|and) (?:{LESS}|under|below|down|before){_ENDS}|at most(?! N)",

@@ -2,26 +2,33 @@
 
 from dataclasses import dataclass
 
-from assistant.understanding.tables.english import BE, HAVE
+from assistant.understanding.tables.english import BE, HAVE, SOMEBODY
 from assistant.understanding.tables.message import Message
 from xai_engine.tables.columns import Value
 
 type Test = tuple[str, Value]
 
-IS = rf"(?:(?:{BE}|=|:|equals?|equal to|set to|to|of|value|status|flag|column) )*"
+IS = rf"(?:(?:{BE}|=|:|equals?|equal to|set to|switched|turned|to|of|value|status|flag|column) )*"
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _DENIAL = (
     r"(?<!why )(?<!\bor )(?:not|no|without|never|non|lack(?:s|ing)?|except(?: for)?"
-    r"|excluding|neither|nor"
+    r"|exclud(?:e|ing)|neither|nor|outside(?: of)?|besides|leav(?:e|ing) out|free of"
+    r"|not (?:counting|including)|(?:turn|switch)\w* off|disabl\w+"
+    r"|(?:all|any\w*|every\w*)(?: [a-z]+)? but|nobody|no one|none of (?:them|the \w+)"
     r"|other than|apart from|zero|no longer|stop(?:s|ped)?|quits?|g[ai]ves? up|lost|sold)"
     rf"(?: (?:{BE}|{HAVE}|an?|any|the|their|her|his|own|got|currently|yet|ever|even|in|from|for"
-    r"|on|at|live|living|hold|use|possess))*"
+    r"|on|at|through|via|by|live|living|hold|use|possess))*"
 )
 
 
 _DENIED_VERB = (
-    rf"(?:who|that|they|he|she)(?: do| does| did| {BE}| {HAVE})? (?:not|never) [a-z]+"
-    r"(?: for| in| from| at| on| with| of)?(?: an?| any| the| their)?"
+    r"(?:(?:not|never|no longer) (?!you|the|an?\b|only|just|sure)[a-z]+|without [a-z]+ing)"
+    r"(?: for| in| from| at| on| with| of| by| to| through| via)?(?: an?| any| the| their)?"
+)
+
+
+_SAID_OF_ROWS = (
+    rf"(?:who|that|which|they|he|she|many|{SOMEBODY}|and|but|N|ID)(?: do| does| did| {BE}| {HAVE})?"
 )
 
 
@@ -60,8 +67,12 @@ def denial_before(message: Message, at: int, past_a_verb: bool = False) -> range
     length = (
         message.before(at, _DENIAL) or message.before(at, r"or (?:not|no|without)(?: an?)?") - 1
     )
+    # To ignore "smoking" is to leave a column out, but "smokers" and "tier 3" are rows.
+    if length < 1 and not message.has("if|would", 0, at):
+        length = message.before(at, r"ignoring(?: the)?")
     if past_a_verb and length < 1 and (verb := message.before(at, _DENIED_VERB)):
-        length = verb - 1 - (message[at - verb + 1] not in {"not", "never"})
+        said = message.before(at - verb, _SAID_OF_ROWS) or message[at - verb] in {"no", "without"}
+        length = verb * bool(said)
     words = range(at - max(length, 0), at)
     denies = message.is_free(words.start) and not message.before(words.start, "whether or")
     return words if denies else range(at, at)

@@ -15,12 +15,21 @@ from text_to_num import alpha2digit
 _SOURCE = tomllib.loads((files(__package__) / "english.toml").read_text("utf-8"))
 _ALIKE, _DERIVED = 0.9, 0.95
 _SHORTEST_ROOT = 4
+_PAST_FORMS, _OTHER_FORMS = (
+    dict(pair.split(":") for pair in pairs.split()) for pairs in _SOURCE["irregular"].values()
+)
+_IRREGULAR = _PAST_FORMS | _OTHER_FORMS
+
+
+def _american(word: str) -> str:
+    word = re.sub(r"(?<=\w{3})ou(?=r)", "o", word.replace("inium", "inum"))
+    return re.sub(r"(?<=\w{4}i)s(?=e[drs]?$|ation|ing$)", "z", word)
 
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     # A stemmer must not be shared between threads, and costs little to make.
-    return str(Stemmer("english", 0).stemWord(word))
+    return str(Stemmer("english", 0).stemWord(_american(word)))
 
 
 @lru_cache(maxsize=20_000)
@@ -63,6 +72,7 @@ KEYWORDS = sorted(
 MEASURES = {measure: Words(words) for measure, words in _SOURCE["measures"].items()}
 SOMEBODY = rf"(?:{PEOPLE.pattern}|{ROWS.pattern}|those|these|ones)"
 BE = r"(?:is|are|was|were|be|been|being)"
+PAST = rf"(?:were|was|had|did|got|[a-z]{{2,}}(?<!ag)(?<!e)ed|{'|'.join(_PAST_FORMS)})"
 HAVE = r"(?:has|have|had|having)"
 STATISTIC = (
     r"(?:average|mean|median|typical|highest|lowest|maximum|minimum|max|min|how"
@@ -114,6 +124,15 @@ def _listed_senses() -> dict[str, list[Sense]]:
 _SENSES = _listed_senses()
 
 
+def unclipped(word: str) -> str:
+    """A word with listed synonyms, as "vehicle" is for "veh", if only one begins so."""
+    longer: list[str] = [
+        full for words in _SOURCE["alike"] for full in words.split() if full.startswith(word)
+    ]
+    is_clear = len(word) > 2 and len({_SENSES[stem(full)][0] for full in longer}) == 1
+    return longer[0] if is_clear else word
+
+
 def has_synonyms(word: str) -> bool:
     return stem(word) in _SENSES
 
@@ -124,13 +143,17 @@ def senses(word: str, is_english: Callable[[str], bool]) -> Iterator[Sense]:
     for root, denies in (
         (word.removeprefix("un"), True),
         (word.removeprefix("non"), True),
+        (word.removesuffix("free"), True),
         (word.removesuffix("less"), True),
         (word.removesuffix("s").removesuffix("er"), False),
-        (re.sub(r"(?<=\w{5})(?:y|ies)$", "", word), False),
+        (word[:-2] if word.endswith("ers") else word, False),
+        (re.sub(r"(?<=\w{4})(?:y|ies)$", "", word), False),
+        (word.removesuffix("s")[:-1] if word.endswith(("an", "ans")) else word, False),
+        (_IRREGULAR.get(word, word), False),
         (re.sub(r"missions?$", "mit", word), False),
         (word[:-1] if word.endswith(("ven", "ken", "own")) else word, False),
     ):
-        long_enough = len(root) >= _SHORTEST_ROOT or root in _SENSES
+        long_enough = len(root) >= _SHORTEST_ROOT or root in _SENSES or word in _IRREGULAR
         if (
             root != word
             and long_enough

@@ -1,20 +1,29 @@
 """Yes-or-no columns, as in "who own a garage", "non-smokers" and "HasPets = 0"."""
 
 from assistant.understanding.tables.conditions import IS, Condition, denial_before
-from assistant.understanding.tables.english import BE, FUNCTION, HAVE, SOMEBODY, STATISTIC, is_plain
+from assistant.understanding.tables.english import (
+    BE,
+    FUNCTION,
+    HAVE,
+    PEOPLE,
+    SOMEBODY,
+    STATISTIC,
+    is_plain,
+)
 from assistant.understanding.tables.mentions import Mention
-from assistant.understanding.tables.message import Message
-from assistant.understanding.tables.naming import Of
+from assistant.understanding.tables.message import Message, Role
+from assistant.understanding.tables.naming import Of, words_in
 
-_ENDS = r"(?= (?:and|or|what|how|why|for|then)\b| [^a-z]|$)"
+_ENDS = r"(?= (?:and|or|what|how|why|for|then|every\w+|instead|would)\b| [^a-z]|$)"
 _YES, _NO = rf"yes|true|(?:y|on){_ENDS}", rf"false|(?:no|n|off){_ENDS}"
 _STATED = rf"{IS}(?:not )?(?:{_YES}|{_NO}|N)"
 _HOLDS = (
     rf"(?:with|without|{HAVE}|no|who|not|got|found|lost|{BE}|among|for|and|or)(?: an?| any| their)?"
 )
-_INSTEAD = r"(?:instead of|rather than)(?: being| having)?(?: an?)?"
+_INSTEAD = r"(?:instead of|rather than)(?: being| having| through| via| by| in| on| with)?(?: an?)?"
 _IN_THE_PAST = (
-    rf"(?:who|that|did|do|does|{HAVE}|{BE}|no|without|if (?:he|she|they)|history of|previous|prior"
+    rf"(?:who|that|did|do|does|{HAVE}|{BE}|no|with|without|neither|nor|if (?:he|she|they)"
+    r"|history of|previous|prior"
     rf"|past|{SOMEBODY} with|got|lost|stop\w*|start\w*)(?: not| never| an?| any| their| her| his)*"
 )
 _GETS = r"(?:gets?|getting|receiv\w+|grant\w+|giv\w+|denied|refused|(?:approved|apply\w*) for)"
@@ -23,7 +32,8 @@ _FORESEEN = (
 )
 _MATTERS = (
     r"matters?|important|importance|influen\w+|affects?|effects?|impacts?|role|relevant"
-    r"|interact\w*|depends?|counts? (?:for|more)"
+    r"|factors?|makes? (?:an?y?|much) difference|predictors?|interact\w*|depends?|counts? (?:for"
+    r"|more)"
 )
 _OF_A_GROUP = (
     rf"(?:for|among|amongst|who|whose|with|without|where|when|if|in|on|that|{SOMEBODY})"
@@ -33,6 +43,10 @@ _OF_A_GROUP = (
 
 def is_meant(message: Message, mention: Mention) -> bool:
     if mention.plain:
+        words = mention.name.words
+        if len(words) == 2 and words[1] in PEOPLE and mention.hits.keys() == {0}:
+            said = message.before(mention.start, rf"(?:who|that) {BE}(?: not)?")
+            return bool(said) and describes_somebody(message, mention)
         return mention.is_whole and (
             len(mention.places) > 1 or describes_somebody(message, mention)
         )
@@ -92,6 +106,16 @@ def _is_yet_to_happen(message: Message, mention: Mention) -> bool:
     return not (held or word.isupper() or word.endswith(("ed", "er", "ers", "ist", "ists")))
 
 
+def _shared_denial(message: Message, mention: Mention) -> range:
+    """In "without a garage or a garden", the "or" denies the second as well."""
+    first = joint = mention.start - message.before(mention.start, r"or(?: an?| any)?")
+    while first and message.roles[first - 1] is Role.FILTER:
+        first -= 1
+    lacks = message.after(first, rf"without|no|lack\w*|not {HAVE}")
+    shares = lacks and not message.has("N", first, joint) and not mention.denies
+    return range(joint if shares else mention.start, mention.start)
+
+
 def condition(message: Message, mention: Mention) -> Condition | None:
     name, start, end = mention.name, mention.start, mention.end
     if not name.answers or is_only_named(message, mention):
@@ -102,13 +126,24 @@ def condition(message: Message, mention: Mention) -> Condition | None:
     gets = not mention.is_whole and message.before(start, rf"{_GETS}(?: an?| the)?")
     if gets or message.before(start, _FORESEEN) or _is_yet_to_happen(message, mention):
         return None
+    # The small words of a name, as in "up to date", may stand before the rest.
+    spelled = FUNCTION.intersection(words_in(name.text)) - {"no", "not", "non", "never", "without"}
+    while message[start - 1] in spelled - {"is", "has", "was", "had"} and message.is_free(
+        start - 1
+    ):
+        start -= 1
     denial = denial_before(message, start, past_a_verb=True)
+    denial = denial or _shared_denial(message, mention)
+    if "on" in spelled and message[start - 1] == "off":
+        denial = range(start - 1, start)
     if lead := message.before(start, _INSTEAD) or (
         not message[end - 1].endswith(("s", "men")) and message.before(start, "out of")
     ):
         denial = range(start - lead, start)
     denied = bool(denial) or message.has("no|not", start, end)
     holds = denied == (mention.denies != (name.denies and not mention.is_spelled))
+    if message.after(end, "free(?! of)") and message.is_free(end) and "free" not in name.words:
+        holds, end = not holds, end + 1
     stated = message.after(end, _STATED)
     last = end + stated - 1
     if message[last] == "N" and not (message.is_free(last) and message.tokens[last].text in "01"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from assistant.understanding.tables.amounts import DECADES
 from assistant.understanding.tables.comparators import LESS, MORE
 from assistant.understanding.tables.english import BE, FUNCTION, HAVE, UNITS
 from assistant.understanding.tables.message import Message, Token
@@ -22,18 +23,39 @@ _IDIOMS: list[tuple[str, str, str, tuple[str | float, ...]]] = [
     ("", "an? dozen", "", (12,)),
     ("", "a couple(?: of)?", rf"{_UNIT}|times|more|fewer|less", (2,)),
     ("", "a half an?|half an?|a half", _STEP, (0.5,)),
-    (rf"by|than|\w+ed|rose|fell|up|down|{MORE}|{LESS}", "a", r"point(?! of| in| with)", (1,)),
+    (
+        rf"by|than|were|was|\w+ed|rose|fell|up|down|{MORE}|{LESS}",
+        "a",
+        r"point(?! of| in| with)",
+        (1,),
+    ),
     ("", "an (?:extra|additional)|a further|another", _STEP, ("extra", 1)),
     (r"add\w*", "an?|another", _THING, (1,)),
-    (_HOLDS, "a single", _THING, (1,)),
+    (rf"{_HOLDS}|than|least|most", "a single", _THING, (1,)),
+    (rf"(?:{MORE}|{LESS}) than", "an?", _THING, (1,)),
     (_HOLDS, "multiple|several", _THING, ("over", 1)),
     (r"spen[dt]|served?", "no time", "", (0,)),
     (r"ow(?:es?|ed|ing)|earn\w*|pa(?:ys?|id|ying)|spen(?:t|ds?|ding)", "nothing", "", (0,)),
     (rf"(?!at$){_THING}", "once", _ENDS, (1, "times")),
-    (r"who|that|people|those|they|she|he", "mak(?:es?|ing)|made", _AMOUNT, ("earn",)),
+    (
+        r"who|that|people|those|they|she|he|many|anyone|someone",
+        "mak(?:es?|ing)|made",
+        _AMOUNT,
+        ("earn",),
+    ),
     (rf"{_THING}|N", "before", r"[^a-zA-Z$ ]|(?:and|or|will|to|wrong|are)|$", ("previously",)),
     (rf"(?<!would you )(?<!would it )(?<!model )(?:{_DECIDES})", "if", "", ("whether",)),
     ("", "g[eo]t(?:s|ting)? rid of", "", ("remove",)),
+    (
+        r"N(?: [a-z]+)?(?: ,)?",
+        "yet|though|while",
+        rf"{MORE}|{LESS}|under|over|below|above",
+        ("but",),
+    ),
+    ("", "not yet", "N", ("under",)),
+    ("", "(?:with)?in the (?:last|past)", rf"N (?:{_UNIT})", ("lately",)),
+    *(("over|under", decade, "", (10 * tens, "s")) for tens, decade in enumerate(DECADES, 2)),
+    (r"(?:they|she|he|it) had", "none", r"[^a-z ]|$|at|instead", (0,)),
     ("", "had", rf"(?:he|she|they|it) (?:{BE}|{HAVE})", ("if",)),
 ]
 

@@ -39,7 +39,8 @@ _CUES = {
     ),
     "importance": (
         r"importan|\bmatters?\b|influen|interact|\bx\b.* than x\b|\btop (?:7 )?(?:features"
-        r"|columns|factors)|predictors?\b|deciding factor"
+        r"|columns|factors)|predictors?\b|deciding factor|makes? (?:an?y?|much) difference"
+        r"|counts? (?:for )?(?:the )?(?:most|least)"
     ),
     "how_to_change": (
         r"\bflip|\b(?:needs?|ha(?:ve|s)|take) to (?:do|change|be different)|\b(?:do"
@@ -60,11 +61,20 @@ _OPENINGS = {
     ),
     "performance": r"what is (?:the|your) (?:\w+ )?(?:accuracy|precision)|how accurate",
     "importance": r"(?:what|which) .*(?:predictors|most important|top (?:7 )?features)",
+    "predict": (
+        r"what (?:(?:do|does|would) (?:you|the model|it) (?:expect|anticipate|foresee|forecast)"
+        r"|outcome (?:do|does|will|would|is|are))\b"
+    ),
+    "why_not": r"why (?:is|was|are|were|did|does|do) not\b.*class 7",
     "why": r"why (?!not)(?!.*\b(?:not|instead|rather|wrong|mistake|error|miscl|incorrect|sure))",
 }
 _HOW_OFTEN_PREDICTED = (
     r"how (?:often|frequently|much) (?!.*(?:right|correct|wrong|accura|mistake|error|true|x\b))"
     r".*(?:predict|expect|project|forecast|think|say)"
+)
+_DISPUTES = r"\b(?:no|not|wrong|actually|really|should|in?correct|disagree|mistake\w*|true|fact)\b"
+_ASKS_FOR_A_RIVAL = (
+    r"\b(?:why|not|how come|instead|rather|rul\w+|against|consider\w*|runner|vote\w*)\b"
 )
 _OF_THE_TABLE = re.compile(r"row 7|group g|\bx\b|a new row")
 _JOINT = re.compile(
@@ -149,6 +159,10 @@ def _possible(text: str, chances: Chances, parsed: Parsed, setting: Setting) -> 
         odds |= dict.fromkeys(Style, 0.05)
     if GIVES_ORDERS.search(text) or re.search(r"\?|group g|you (?:said|told)", text):
         odds["dispute"] = 0.01
+    if "?" in parsed.masked and not re.search(_DISPUTES, text):
+        odds["dispute"] = 0.01
+    if not re.search(_ASKS_FOR_A_RIVAL, text):
+        odds["why_not"] = 0.2
     if parsed.supposes:
         odds["how_to_change"] = 0.1
     elif not (parsed.columns or parsed.voters or parsed.k or parsed.count):

@@ -15,6 +15,7 @@ from assistant.understanding.tables.english import (
 from assistant.understanding.tables.mentions import Mention
 from assistant.understanding.tables.message import Message, Role
 from assistant.understanding.tables.names import Hits
+from assistant.understanding.tables.naming import Of
 from xai_engine.tables.columns import Kind
 
 _ARTICLE = r"(?: not| no| never)?(?: an?| any)?"
@@ -145,16 +146,47 @@ def unread_words(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str, 
         end = at + 1
         while end < at + 3 and _is_unknown(message, end) and not message[end].endswith("ed"):
             end += 1
-        describes = message[end] in PEOPLE and message.before(
-            at, r"(?:for|among|on|of|many|about)(?: the| all)?"
+        start, noun = at, end
+        while start and message.roles[start - 1] is Role.FILTER:
+            start -= 1
+        while noun < len(message) and message.roles[noun] is Role.FILTER:
+            noun += 1
+        lead = message.before(start, r"(?:for|among|on|of|many|about)(?: the| all)?")
+        describes = lead and message[noun] in PEOPLE and (start == at or noun == end)
+        describes = describes and (noun == end or not word.endswith(("s", "ing")))
+        joint = message.before(at, r"n?or(?: an?)?")
+        is_another = joint and at > joint and message.roles[at - joint - 1] is Role.FILTER
+        qualifies = supposed or is_another or message.before(at, f"{_QUALIFIES}|{_COUNTED}")
+        names = [name for found in hits[at:end] for name in found]
+        is_a_place = message.tokens[at].typed.istitle() and message.before(
+            at, r"(?:in|from|for|at)(?: new)?"
         )
-        is_a_place = message.tokens[at].typed.istitle() and message.before(at, r"in|from")
         if word in DESCRIBES_PEOPLE:
             yield _taken(message, at, at + 1, role), role
-        elif not any(hits[at:end]) and (
-            supposed or describes or is_a_place or message.before(at, f"{_QUALIFIES}|{_COUNTED}")
-        ):
+        elif any(name.of in {Of.CLASS, Of.TARGET} for name in names):
+            continue
+        elif qualifies or is_a_place or (describes and not any(n.takes_amounts for n in names)):
             yield _taken(message, at, end, role), role
+
+
+def unread_supposition(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str, Role]]:
+    """As in "would it pass if she moved abroad", when nothing in the clause could be read."""
+    for at in message.free("if"):
+        start = at + 1 + message.after(at + 1, r"he|she|they|we|i|it|every(?:one|body)")
+        while start < len(message) and message.roles[start] is Role.ROW:
+            start += 1
+        end = start
+        while message[end].isalpha() and not message.after(end, r"would|will|what|how|then"):
+            end += 1
+        unreal = message[at - 1] == "what" or message.has("would(?! you| like)")
+        if (
+            unreal
+            and start > at + 1
+            and all(map(message.is_free, range(start, end)))
+            and not message.after(start, r"ask\w*|want\w*|may|could|can")
+            and any(_is_unknown(message, place) or hits[place] for place in range(start, end))
+        ):
+            yield _taken(message, start, end, Role.EDIT), Role.EDIT
 
 
 def unread_ranges(message: Message) -> Iterator[tuple[str, Role]]:

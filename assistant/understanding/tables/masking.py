@@ -12,6 +12,7 @@ _PLACEHOLDERS = {
     Role.TYPED: "a new row",
     Role.COLUMN: "x",
     Role.CLASS: "class 7",
+    Role.TARGET: "outcome",
     Role.COUNT: "7",
     Role.NOTHING: "",
 }

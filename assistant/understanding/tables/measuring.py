@@ -7,7 +7,7 @@ from assistant.understanding.tables.amounts import Amount
 from assistant.understanding.tables.conditions import OPPOSITE, Condition, Test, denial_before, tidy
 from assistant.understanding.tables.english import UNITS
 from assistant.understanding.tables.message import Message, Token
-from assistant.understanding.tables.naming import Name, words_in
+from assistant.understanding.tables.naming import Name
 from xai_engine.tables.columns import Kind
 
 _OTHER_THRESHOLD, _OTHER_MEASURE, _UNSTATED_MEASURE = 0.7, 0.3, 0.9
@@ -69,7 +69,7 @@ def condition_of(
     denial = denial_before(message, amount.start) or denial_before(message, min(places))
     tests = [test for op, token in amount.tests for test in _tests(name, op, token, amount)]
     # Not to have done it for over a year is to have over a year since it was done.
-    denies = denial and not ("since" in words_in(name.text) and denial.stop != amount.start)
+    denies = denial and not (name.is_recency and denial.stop != amount.start)
     options = [[(OPPOSITE[op], value)] for op, value in tests] if denies else [tests]
     if name.threshold:
         options = [[("==", int(_meets(name.threshold[0], tests[0][0]) != bool(denial)))]]

@@ -126,6 +126,11 @@ def _mention(message: Message, name: Name, run: list[int], hits: dict[int, Hit])
         plain = name.of is Of.TARGET
     if len(words) == 1 and words[0] in DESCRIBES_PEOPLE and words[0].endswith("s"):
         plain = False
+    if words[0] in UNITS and len(words[0]) > 1 and message.tokens[run[0]].typed.isupper():
+        plain = message[run[0] - 1] == "N"
+    # What the model does, as in "how do you fare", is nothing in the table.
+    if len(words) == 1 and name.of is Of.LEVEL and message.before(run[0], "(?:do|did) you"):
+        plain = True
     return Mention(name, tuple(run), hits, plain)
 
 

@@ -33,6 +33,7 @@ class Role(StrEnum):
     TYPED = auto()
     COLUMN = auto()
     CLASS = auto()
+    TARGET = auto()
     COUNT = auto()
     NOTHING = auto()
 

@@ -13,19 +13,22 @@ from assistant.understanding.spelling import Speller
 from assistant.understanding.tables.english import (
     FUNCTION,
     KEYWORDS,
+    UNITS,
     Sense,
     has_synonyms,
     is_plain,
     senses,
     stem,
+    unclipped,
 )
 from assistant.understanding.tables.message import Message
 from assistant.understanding.tables.naming import Name, Of, names_of, words_in
 from xai_engine.tables.columns import Column
 
-_MANY_LEVELS = 300
+_FEW_LEVELS, _MANY_LEVELS = 30, 300
 _NEARLY, _GUESSED = 0.8, 0.65
 _LONGEST_RUN = 4
+_NO_SLIPS = {*KEYWORDS, *UNITS, "halve", "halved", "halving", "tripled", "waive"}
 
 
 class Hit(NamedTuple):
@@ -74,14 +77,19 @@ class Lexicon:
         self._rare: dict[str, list[str]] = defaultdict(list)
         for spelling in sorted(self._whole.keys() - set(self._spellings)):
             self._rare[spelling[:2]].append(spelling)
-        self._columns_words = [
-            word for word, places in self._places.items() if places[0][0].of is not Of.LEVEL
+        self._loose_words = [
+            word
+            for word, ((name, _), *_) in self._places.items()
+            if name.of is not Of.LEVEL or len(name.column.levels) <= _FEW_LEVELS
         ]
         self._hits = lru_cache(maxsize=5_000)(self._hits_of)
 
     def _index(self, names: Sequence[Name]) -> None:
         for name in names:
-            name.read([part for word in words_in(name.text) for part in self._unglued(word)])
+            # A "townhouse" among categories is one word, and not every house.
+            words = words_in(name.text)
+            glued = name.of is not Of.LEVEL
+            name.read([part for w in words for part in (self._unglued(w) if glued else [w])])
         rivals = [name for name in names if name.of in {Of.COLUMN, Of.LEVEL}]
         uses = Counter(root for name in rivals for root in set(map(stem, name.words)))
         for name in names:
@@ -90,10 +98,13 @@ class Lexicon:
             )
             for place, word in enumerate(name.words):
                 self._places[word].append((name, place))
-            if len(name.words) > 1 and name.of is not Of.LEVEL:
+            if len(name.words) > 1 and len(name.column.levels) <= _FEW_LEVELS:
                 self._by_initials["".join(word[0] for word in name.words)].append(name)
         for word in self._places:
-            for sense in senses(word, self._speller.is_english):
+            forms = [word] if self._speller.is_english(word) else [word, unclipped(word)]
+            for sense in (
+                s for form in dict.fromkeys(forms) for s in senses(form, self._speller.is_english)
+            ):
                 self._by_sense[sense.key].append((word, sense))
 
     def _unglued(self, word: str, most_parts: int = 4) -> list[str]:
@@ -119,10 +130,17 @@ class Lexicon:
 
     def mended(self, word: str) -> str:
         """A typo goes to the table's own word before it goes to a common one."""
-        if word in self._by_initials or len(word) > 60:
+        if (
+            word in self._by_initials
+            or self.is_name(word.removesuffix("s"))
+            or len(word) > 60
+            or word in _NO_SLIPS
+        ):
             return word
         # Another form of a word is no slip, and may mean something else.
         if stem(word) in self._by_sense and word.endswith(("e", "s", "ed", "ing")):
+            return word
+        if (root := re.sub(r"^(?:un|non)", "", word)) != word and stem(root) in self._by_sense:
             return word
         if len(word) > 3 and not any(map(self._speller.is_english, (word, word.removesuffix("s")))):
             slips = 2 if len(word) > 7 else 1
@@ -152,13 +170,16 @@ class Lexicon:
                 found[start] = {name: _all_of(name, 1.1) for name in self.exact[token.text]}
             for end in range(start + 2, min(start + _LONGEST_RUN, len(message)) + 1):
                 run = [token.text for token in message.tokens[start:end]]
+                is_proper = all(token.typed.istitle() for token in message.tokens[start:end])
                 if all(word.isalnum() for word in run):
-                    for name, places in self._run_hits(run):
+                    for name, places in self._run_hits(run, is_proper):
                         for at in range(start, end):
                             found[at][name] = places
         return found
 
-    def _run_hits(self, run: Sequence[str]) -> Iterator[tuple[Name, dict[int, Hit]]]:
+    def _run_hits(
+        self, run: Sequence[str], is_proper: bool
+    ) -> Iterator[tuple[Name, dict[int, Hit]]]:
         """Several words that make one in a name, or that a name gives by their initials."""
         joined, initials = "".join(run), "".join(word[0] for word in run)
         for name in self._whole.get(joined, ()):
@@ -172,8 +193,13 @@ class Lexicon:
                 looks_short = initials.upper() in name.text or not self._speller.is_english(
                     initials
                 )
-                if name.of is Of.COLUMN and looks_short:
+                if looks_short and (name.of is Of.COLUMN or (name.of is Of.LEVEL and is_proper)):
                     yield name, {place: Hit(_NEARLY if len(run) > 2 else _GUESSED)}
+            for known in self._loose_words if len(run) == 2 else ():
+                if _blends(known, *run) and not self._speller.is_english(known):
+                    yield from (
+                        (name, {place: Hit(_NEARLY)}) for name, place in self._places[known]
+                    )
 
     def _hits_of(self, word: str) -> Hits:
         found: Hits = defaultdict(dict)
@@ -182,11 +208,20 @@ class Lexicon:
             if self.is_name(word) or re.match(r"un|non|.*less$", word)
             else self._unglued(word)
         )
-        for part in {word, *parts}:
+        # A stemmer keeps the "s" of an abbreviation, as in "KPIs".
+        singular = [word[:-1]] if word.endswith("is") and word[:-1] in self._places else []
+        for part in {word, *parts, *singular}:
             for known, hit in self._like(part):
                 for name, place in self._places[known]:
                     if hit > found[name].get(place, Hit(0)):
                         found[name][place] = hit
+        # A column that has the very word comes before one that has its synonym.
+        exact = [n for n, hits in found.items() if n.takes_amounts and max(hits.values())[0] >= 1]
+        for name in (n for n in found if exact and n.takes_amounts and n not in exact):
+            found[name] = {
+                place: hit._replace(strength=hit.strength * _NEARLY)
+                for place, hit in found[name].items()
+            }
         if word not in FUNCTION and not is_plain(word):
             for name in self._by_initials.get(word, ()):
                 if not re.search("[aeiou]", word) or not self._speller.is_english(word):
@@ -206,29 +241,49 @@ class Lexicon:
                 denies = sense.denies != other.denies
                 yield known, Hit(sense.strength * other.strength * (0.9 if denies else 1), denies)
         if not is_plain(word):
-            for known in self._columns_words:
+            for known in self._loose_words:
                 if strength := self._likeness(word, known):
                     yield known, Hit(strength)
 
     def _likeness(self, word: str, known: str) -> float:
         """For forms that stemming keeps apart, clipped words and abbreviations."""
         short, long = sorted((word, known), key=len)
-        shared = int(Prefix.similarity(word, known))
+        name = self._places[known][0][0]
+        is_english = self._speller.is_english(short)
+        if short == known and len(short) > 3:
+            short = short.removesuffix("s")
+        shared = int(Prefix.similarity(short, long))
         if shared >= 6 and shared >= min(len(stem(word)), len(stem(known))) - 1:
             return _NEARLY
         if len(short) > 4 and long.endswith(short) and len(long) > len(short) + 3:
-            return _GUESSED if short == word and not long.startswith(("un", "non")) else 0
-        is_clipped = len(short) > 2 and (len(short) < 5 or not self._speller.is_english(short))
-        if (
-            is_clipped
-            and not (is_plain(short) or has_synonyms(short))
-            and len(long) > len(short) + 1
-        ):
-            if shared == len(short):
-                return _GUESSED if short == known or not self._speller.is_english(short) else 0
-            if shared and short[1:] == re.sub("[aeiou]", "", stem(long)[1:]):
-                return _GUESSED
-        return 0
+            is_its_head = short == word and name.of is not Of.LEVEL
+            return _GUESSED * (is_its_head and not long.startswith(("un", "non")))
+        if not 2 < len(short) < len(long) - 1 or is_plain(short) or has_synonyms(short):
+            return 0
+        if shared == len(short):
+            # A category "Art" is a word, and no clipped "artificial".
+            is_a_code = name.of is not Of.LEVEL or max(map(len, name.column.levels)) < 5
+            return _GUESSED * (not is_english or (long == word and len(short) < 6 and is_a_code))
+        is_a_word = is_english and bool(re.search("[aeiouy]", short))
+        return _GUESSED * (not is_a_word and _contracts(short, long, shared))
+
+
+def _contracts(short: str, long: str, shared: int) -> bool:
+    """As "mgr" and "matl" do: the word's opening, then some of its consonants up to the last."""
+    rest = short[shared:]
+    if not shared or re.search("[aeiou]", rest):
+        return False
+    pattern = rf"{'.*'.join(rest)}[aeiouy]*$"
+    return any(re.search(pattern, form[shared:]) for form in (long, stem(long)))
+
+
+def _blends(known: str, first: str, second: str) -> bool:
+    """As "sqft" and "custtype" do: the opening of one word, then the next or its short form."""
+    for cut in range(2, min(int(Prefix.similarity(known, first)), len(known) - 2) + 1):
+        shared = int(Prefix.similarity(rest := known[cut:], second))
+        if shared == len(rest) or _contracts(rest, second, shared):
+            return True
+    return False
 
 
 def _all_of(name: Name, strength: float, spelled: bool = True) -> dict[int, Hit]:

@@ -113,6 +113,10 @@ class Name:
     def is_age(self) -> bool:
         return "age" in self.words and self.column.kind is Kind.NUMBER
 
+    @property
+    def is_recency(self) -> bool:
+        return bool({"since", "recency", "ago"} & {*self.words})
+
     @cached_property
     def measure(self) -> str | None:
         if self.unit:

@@ -20,7 +20,7 @@ from assistant.understanding.tables.names import Hits
 _ROUGHLY = r"(?:(?:about|around|roughly|approximately|just|only|say|a further|an?|the) )*"
 _UNCHANGED = r"likely|often|important|prone|accurate|at risk|than N|of an?"
 _SETS = (
-    r"set|sets|chang\w+|ma[dk]e|go|goes|went|br(?:ing|ought)|mov\w+|switch\w*|adjust\w*|put"
+    r"(?:re)?set|sets|chang\w+|ma[dk]e|go|goes|went|br(?:ing|ought)|mov\w+|switch\w*|adjust\w*|put"
     r"|updat\w+|shift\w*|alter\w*|var[yi]\w*|modif\w+"
 )
 _LINKS = {"the", "a", "an", "of", "value", "level", "their", "her", "his", "its", "in", "total"}
@@ -29,16 +29,36 @@ _FARTHEST_VERB = 25
 
 def amounts_in(message: Message, hits: Sequence[Hits]) -> Iterator[Amount]:
     used: set[int] = set()
+    last = None
     for at, word in enumerate(message.words):
-        if at in used or not message.is_free(at):
+        if at in used or not message.is_free(at) or _is_part_of_a_name(message, hits, at):
             continue
         if word in {"N", "DATE"}:
-            amount: Amount | None = _Reading(message, hits, at, used).amount()
+            amount: Amount | None = _Reading(message, hits, at, used).amount(last)
         else:
             amount = in_words(message, at)
         if amount:
             used.update(range(amount.start, amount.end))
-            yield amount
+            yield (last := amount)
+
+
+def _is_part_of_a_name(message: Message, hits: Sequence[Hits], at: int) -> bool:
+    """As the 90 is in "calls in 90 days over 5", where that is the column."""
+    said = message.before(at, r"lately|per|in|last|past|at|for") or message.after(
+        at + 1, r"\w+(?<!s)"
+    )
+    near = [*hits[max(at - 4, 0) : at], *hits[at + 1 : at + 3]]
+    return (
+        message[at] == "N"
+        and bool(said)
+        and any(
+            name.takes_amounts
+            and not name.threshold
+            and any(name in found for found in near)
+            and any(other != at for other in message.free("N"))
+            for name in hits[at]
+        )
+    )
 
 
 class _Reading:
@@ -50,18 +70,34 @@ class _Reading:
             self._found.start, self._found.unit = at - 1, UNITS["$"]
         self._take_unit()
 
-    def amount(self) -> Amount:
+    def amount(self, last: Amount | None) -> Amount:
         message, found = self._message, self._found
         if message[found.end] == "s" and message[found.at - 1] in {"their", "her", "his"}:
             return ages(found.at, found.end + 1, self._token.number)
-        if not (self._range() or self._new_value() or self._comparison() or self._step()):
+        if message[found.end] == "s":
+            found.end += 1
+            if message.before(found.at, "the") and self._token.number in range(1800, 2100, 10):
+                return replace(ages(found.at, found.end, self._token.number), unit=None)
+        if self._range() or self._new_value() or self._comparison() or self._step():
+            return found
+        if last and self._shares_a_verb(last):
+            found.tests, found.sign = [("add", self._token)], last.sign
+        else:
             found.tests = [("==", self._token)]
             linked = message.before(
                 found.start, rf"(?:{BE}|{HAVE}|with|of|at|in|on|to)(?: about| around| an?)?"
             )
-            counts = message[found.end].endswith("s") and self._hits[found.end]
+            counts = any(n.takes_amounts for h in self._hits[found.end :][:1] for n in h)
             found.bare = not (linked or counts or found.unit)
         return found
+
+    def _shares_a_verb(self, last: Amount) -> bool:
+        """As in "raise the rent 50 and the deposit 20" and "add 2 rooms and 1 bath"."""
+        if last.tests[0][0] != "add" or last.verb is None or last.verb > last.at:
+            return False
+        gap = range(last.end, self._found.start)
+        joints = [self._message[at] for at in gap if not self._is_filler(at)]
+        return joints in (["and"], [","], [",", "and"]) and self._message[gap[-1]] != "of"
 
     def _take_unit(self) -> None:
         message, found = self._message, self._found
@@ -124,7 +160,7 @@ class _Reading:
         if changes:
             found.tests, found.verb = [("set", last)], self._verb()
             return True
-        closed = message.after(found.end, r"(?:[,(] )?inclusive(?: \))?")
+        closed = message.after(found.end, r"(?:[a-z]+ ){0,2}(?:[,(] )?inclusive(?: \))?")
         strict = between and not closed and last.word == "N"
         low, high = sorted((self._token, last), key=lambda token: token.number)
         if last.typed.endswith(("k", "thousand", "grand")) and low.number < high.number / 1000:
@@ -155,7 +191,8 @@ class _Reading:
 
     def _comparison(self) -> bool:
         message, found = self._message, self._found
-        for end in self._ends():
+        nouns = message.after(found.end, r"(?:[a-z]{3,} )?[a-z]{2,}s(?= or )")
+        for end in (*self._ends(), found.end + nouns):
             for op, words in AFTER.items():
                 if length := message.after(end, words):
                     found.end, found.tests = end + length, [(op, self._token)]
@@ -187,7 +224,11 @@ class _Reading:
                 if direction(message[end])
                 and not message.after(end + 1, _UNCHANGED)
                 and not message.after(end + 1, r"(?:[a-z]+ ){0,6}by N")
-                and (message[end] in GREATER | LESSER or end == found.end)
+                and (
+                    message[end] in GREATER | LESSER
+                    or end == found.end
+                    or (message.before(found.start, "an?") and not message[end].endswith("s"))
+                )
                 and not message.after(end, r"\w+ed|another|plus")
             ),
             None,
@@ -212,6 +253,8 @@ class _Reading:
             found.verb = before
         elif after is not None:
             found.verb, found.end = after, after + 1
+            if not found.unit:
+                self._take_unit()
         else:
             return False
         verb = "" if found.verb is None else message[found.verb]

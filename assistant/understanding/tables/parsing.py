@@ -66,6 +66,7 @@ def parse(
     hits = lexicon.hits(message, synonyms or {})
     found = Parsed(words=" ".join(token.text for token in message.tokens))
     found.rows = rows.named_rows(message, hits)
+    rows.name_what_rows_are(message, hits)
     outcomes.set_aside(message, hits)
     for at in message.free("N"):
         if message.before(at, _K) and not hits[at - message.before(at, _K)]:
@@ -84,6 +85,8 @@ def parse(
     _sort_out(found, message, sorted(conditions, key=lambda condition: condition.at))
     unread += leftovers.unread_ranges(message)
     unread += leftovers.unread_words(message, hits)
+    if not found.edits and all(role is not Role.EDIT for _, role in unread):
+        unread += leftovers.unread_supposition(message, hits)
     found.unread = list(dict.fromkeys(words for words, _ in unread))
     found.strangers = [
         word
@@ -152,7 +155,8 @@ def _name_the_rest(
                 amount.at,
                 (
                     r"(?:why|what|how \S+) (?:is|was)|(?:prediction|predictions|class|label"
-                    r"|chances?|similar|happens?|happen) (?:of|to|on)"
+                    r"|chances?|similar|happens?|neighbou?rs?|closest|explanation|outcome) (?:of"
+                    r"|to|on)"
                 ),
             )
         )

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from itertools import islice, pairwise, product
 
 from assistant.understanding.tables.conditions import Condition
-from assistant.understanding.tables.english import BE, FUNCTION, HAVE, PEOPLE, ROWS, SOMEBODY
+from assistant.understanding.tables.english import BE, FUNCTION, HAVE, PAST, PEOPLE, ROWS, SOMEBODY
 from assistant.understanding.tables.message import Message, Role
 from xai_engine.tables.columns import Value
 
 type Group = tuple[tuple[str, str, Value], ...]
 
 _SUPPOSES = (
-    r"what if|what about if|suppos\w+|imagin\w+|assum\w+|pretend\w*|let say|hypothetically"
+    r"what if|what about if|suppos\w+|imagin\w+|assum\w+|pretend\w*|hypothetically"
+    r"|(?:^|(?<=[,.?!] )|now |lets? )say"
     r"|(?:happens?|happened|changes?|differ\w*|affected) (?:\S+ ){0,8}(?:if|when)|were to|had been"
     r"|if (?:we|you|i)(?! (?:look|consider|take|filter|only|have|are|focus))"
 )
-_CHANGES = r"set|sets|setting|chang\w+|switch\w*|turn\w*|mov\w+|swap\w*|convert\w*|flip\w*"
+_CHANGES = r"(?:re)?set|sets|setting|chang\w+|switch\w*|turn\w*|mov\w+|swap\w*|convert\w*|flip\w*"
 _BECOMES = r"bec[ao]mes?|becoming|start(?:s|ed)|stop(?:s|ped)|quit|instead"
-_PAST = r"were|was|had|did|got|[a-z]{2,}(?<!ag)(?<!e)ed"
 _ANYBODY = r"if (?:an? \S+|someone|somebody|anyone|one|people)"
 _RESTRICTS = {"with", "without", "whose", "who", "where", "that", "which", "among", "aged"}
 _PREPOSITIONS = {"for", "of", "in", "on", "from", "at"}
@@ -27,6 +27,8 @@ _NEW = (
 )
 _FOR_ALL = r"for every(?:one|body)(?! who| with| over| under)|instead(?! of)"
 _AS_IF = r"(?:with|as|at|on)(?: an?)?|would (?:\S+ ){1,4}with(?:out)?"
+_ONLY_LOOKS = r"(?:look|consider|filter|focus|restrict|limit|ask)\w*|only|just"
+_ENDS_A_CLAUSE = r"(?:,|or|who|whose|that|for|among|would|what|how) "
 _MOST_GROUPS = 64
 
 
@@ -62,6 +64,10 @@ def with_edits(
             condition.options, condition.edits = [[("set", *condition.value)]], True
             message.claim(condition.places, Role.EDIT)
         kept.append(condition)
+    if not any(c.edits for c in kept) and kept and _is_all_there_is_to_suppose(message, kept):
+        last = kept[-1]
+        last.options, last.edits = [[("set", value) for value in last.value or ()]], True
+        message.claim(last.places, Role.EDIT)
     kept = [c for c in kept if not _is_replaced(message, c, kept)]
     for first, second in pairwise(kept):
         ops = {first.options[0][0][0], second.options[0][0][0]}
@@ -70,6 +76,22 @@ def with_edits(
             first.options, first.edits = [[("==", first.options[0][0][1])]], False
             message.claim(first.places, Role.FILTER)
     return kept
+
+
+def _is_all_there_is_to_suppose(message: Message, conditions: Sequence[Condition]) -> bool:
+    """A "what if" changes something, most likely the last thing said after its verb."""
+    last = conditions[-1]
+    start = message.sentence_start(last.at)
+    if not last.value or Role.EDIT in message.roles or message.has(_ONLY_LOOKS, start, last.at):
+        return False
+    again = any(c.column == last.column for c in conditions[:-1]) and message.has("would")
+    opening = "if" if again else r"what if|suppose|imagine"
+    return message.has(
+        rf"(?:{opening}) (?:(?!{_ENDS_A_CLAUSE})\S+ )*(?:{PAST})"
+        rf"(?: (?!{_ENDS_A_CLAUSE})\S+)*$",
+        start,
+        last.at + 1,
+    )
 
 
 def _is_replaced(message: Message, condition: Condition, every: Sequence[Condition]) -> bool:
@@ -103,23 +125,23 @@ def _is_supposed(message: Message, condition: Condition, has_rows: bool) -> bool
     supposes = inverted or message.has(_SUPPOSES, start, at)
     if not supposes and message.has("if", start, at):
         unreal = message.has(
-            rf"if (?:\S+ ){{0,9}}(?:{_BECOMES}|(?<!have )(?<!has )(?<!are )(?<!is )(?:{_PAST}))",
+            rf"if (?:\S+ ){{0,9}}(?:{_BECOMES}|(?<!have )(?<!has )(?<!are )(?<!is )(?:{PAST}))",
             start,
             condition.end + 1,
         )
         anybody = message.has(_ANYBODY, start, at) and not message.has(
             rf"were|{_BECOMES}", start, at
         )
+        # "If it is red and was sold, how likely is…" states facts about some rows.
+        unreal = unreal and (
+            message.has("would") or not message.has(r"if .*(?:is|are|has)", start, at)
+        )
         supposes = has_rows or (unreal and not anybody) or (particular and message.has("would"))
-    if (
-        has_rows
-        and message.has(r"would|what about|instead")
-        and message.before(condition.start, _AS_IF)
-    ):
+    if has_rows and _follows_the_row(message, condition):
         return True
     # A named row needs no filter, so whatever is said after the supposing is supposed.
-    joined = message.before(condition.start, r"(?:and|,)(?: \S+){0,2}") and (
-        Role.EDIT in message.roles[start : condition.start]
+    joined = Role.EDIT in message.roles[start : condition.start] or (
+        message.after(condition.end, "and|,") and Role.EDIT in message.roles[at : condition.end + 4]
     )
     describes = message.before(condition.start, r"(?:who|whose|which)(?: \S+){0,2}")
     if has_rows and (supposes or joined) and not describes:
@@ -127,12 +149,29 @@ def _is_supposed(message: Message, condition: Condition, has_rows: bool) -> bool
     return supposes and _is_predicate(message, condition, start)
 
 
+def _follows_the_row(message: Message, condition: Condition) -> bool:
+    """As in "would row 4 pass as a woman" and "row 4 with rent = 500"."""
+    if message.has(r"would|what about|instead") and message.before(condition.start, _AS_IF):
+        return True
+    after = next(
+        (at for at in range(condition.start, 0, -1) if message.roles[at - 1] is Role.ROW), 0
+    )
+    assigns = message[after] == "with" and message.has("=", condition.start, condition.end)
+    varies = message[after] == "but" and not message.has("why|not", 0, after + 2)
+    inverted = message.has(r"would .* had (?:the|her|his|its|their)", 0, condition.at)
+    return bool(after) and (assigns or varies or inverted)
+
+
 def _is_predicate(message: Message, condition: Condition, start: int) -> bool:
     """Whether it is what the sentence says of its subject, and no part of that subject."""
+    if message[condition.end - 1] == "olds" or message.after(
+        condition.end, rf"(?:{SOMEBODY} )?(?:were|was|had|got|became)"
+    ):
+        return False
     for at in range(condition.at - 1, start - 1, -1):
         word, own = message[at], at in condition.places
         if message.after(at, rf"{BE}|{HAVE}|do|does|did|{_BECOMES}|=|got") or (
-            message.is_free(at) and message.after(at, _PAST)
+            message.is_free(at) and message.after(at, PAST)
         ):
             subject = condition.start - message.before(condition.start, "an?|the|their")
             return message[at - 1] not in _RESTRICTS and message[min(subject, at) - 1] not in {
@@ -148,7 +187,7 @@ def _is_predicate(message: Message, condition: Condition, start: int) -> bool:
         if (
             word in _PREPOSITIONS
             and not own
-            and not message.before(at, rf"{BE}|{_PAST}|not|lives?|works?|instead")
+            and not message.before(at, rf"{BE}|{PAST}|not|lives?|works?|instead")
         ):
             return False
         if word in {"if", "suppose", "imagine", "assume"}:

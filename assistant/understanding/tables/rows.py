@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from assistant.understanding.tables.amounts import direction, in_words
 from assistant.understanding.tables.english import (
     FUNCTION,
     GREATER,
@@ -15,6 +16,7 @@ from assistant.understanding.tables.english import (
 )
 from assistant.understanding.tables.message import Message, Role, Token
 from assistant.understanding.tables.names import Hits
+from assistant.understanding.tables.naming import Of
 from xai_engine.tables.columns import Kind
 
 _LONGEST_RANGE = 200
@@ -27,6 +29,11 @@ _INTRODUCTION = (
     rf"|(?:{_NOUN} |data )?(?:(?:with|at) (?:the )?)?(?:numbers?|numbered|no \.|nr|#)(?: #)?"
     rf"|{_NOUN}(?: no| num| :| =)?"
 )
+_LEADS_A_ROW = (
+    r"if|for|is|was|would|will|did|does|why|about|on|to|like|suppose|reason|think|take|get|make"
+    r"|explain|predict|flag"
+)
+_NO_THING = r"late|early|mid|year|around|roughly|approximately|past|beyond|\w+(?:ly|s|ed)"
 _COMPARATIVE = "|".join(sorted(GREATER | LESSER))
 _AN_AMOUNT = (
     rf"\+|plus|times|points|(?:or|and) (?:{_COMPARATIVE}|over|above|under|below|up)(?! than"
@@ -85,20 +92,25 @@ def named_rows(message: Message, hits: Sequence[Hits]) -> list[int | str]:
                 found.append(_row(message.tokens[at]))
                 message.claim(range(at - (message[at - 1] == "the"), at + noun + 1), Role.ROW)
         elif _could_be_a_row(message, at):
-            lead = message.before(at, _INTRODUCTION) or _follows_what_rows_are(message, at, hits)
+            lead = (
+                message.before(at, _INTRODUCTION)
+                or _follows_what_rows_are(message, at, hits)
+                or _follows_a_thing(message, at, hits)
+            )
             if message[at] == "ID" or (lead and not _is_a_value(message, at, hits)):
                 rows, end = _list_at(message, at, hits)
                 found += rows
-                message.claim(range(at - lead, end), Role.ROW)
+                message.claim(range(at - lead, end + (message[end] == "s")), Role.ROW)
     return found
 
 
 def _is_an_ordinal_of_a_thing(message: Message, at: int, hits: Sequence[Hits]) -> bool:
     """As in "the twelfth parcel", and unlike "the first time" or "the third quarter"."""
     noun = message[at + 1]
-    is_a_thing = noun.isalpha() and not is_plain(noun) and noun not in UNITS
+    is_far = message.tokens[at].number > 10 and noun not in FUNCTION
+    is_a_thing = noun.isalpha() and (is_far or not is_plain(noun)) and noun not in UNITS
     ranks = message.after(at + 1, r"\w+est|\w+iles?|half|quarter|place|attempt|try|choice|guess")
-    ranks = ranks or message.after(at + 1, rf"{_LISTED}|vote|match")
+    ranks = ranks or (not is_far and message.after(at + 1, rf"{_LISTED}|vote|match"))
     return message[at - 1] == "the" and is_a_thing and not (hits[at] or ranks)
 
 
@@ -111,12 +123,34 @@ def _follows_what_rows_are(message: Message, at: int, hits: Sequence[Hits]) -> b
     )
     beside = {*(hits[at - 2] if at > 1 else ()), *(n for h in hits[at + 1 : at + 2] for n in h)}
     return bool(names) and all(
-        name.words[0] == message[at - 1]
+        message[at - 1] in {name.words[0], f"{name.words[0]}ing"}
         and not name.words[0].endswith(("ed", "ly"))
         and name not in beside
         and any(not name.is_vague(place) for place in range(1, len(name.words)))
         for name in names
     )
+
+
+def _follows_a_thing(message: Message, at: int, hits: Sequence[Hits]) -> bool:
+    """As in "if parcel 14" and "dog 3's", where the noun names nothing that a number could be."""
+    noun, following = message[at - 1], message[at + 1]
+    if not (noun.isalpha() and noun.islower() and message.is_free(at - 1)) or direction(noun):
+        return False
+    is_one_of_many = noun.endswith("s") and message.after(at + 1, r"(?:and|,|-) N")
+    if noun in FUNCTION or (message.before(at, _NO_THING) and not is_one_of_many):
+        return False
+    if direction(following) and not message.after(at + 1, "(?:up|down) by|[a-z]+ed"):
+        return False
+    if following == "s":
+        return message[at + 2].isalpha() and not any(n.takes_amounts for n in hits[at - 1])
+    named = any(n.of is not Of.LEVEL or n.words != [noun] for n in hits[at - 1])
+    counts = not (following in FUNCTION or following.endswith("ed")) and (
+        following.endswith("s") or any(n.takes_amounts for h in hits[at + 1 : at + 2] for n in h)
+    )
+    first = message.sentence_start(at)
+    opens = at - 1 == first or message.before(at - 1, f"{_LEADS_A_ROW}|of")
+    opens = opens or (at - 2 == first and message[first] not in FUNCTION and not hits[first])
+    return bool(opens) and not (named or counts or hits[at] or is_plain(noun))
 
 
 def _is_a_value(message: Message, at: int, hits: Sequence[Hits]) -> bool:
@@ -151,13 +185,32 @@ def count_in(message: Message, hits: Sequence[Hits]) -> int | None:
     return None
 
 
+def name_what_rows_are(message: Message, hits: Sequence[Hits]) -> None:
+    """In "for parcels that", a plural that names nothing stands for the rows, as "people" does."""
+    for at, word in enumerate(message.words):
+        is_a_plural = re.fullmatch(r"[a-z]{2,}[^siu]s", word) and word not in UNITS
+        # The "donor" of "donor age" is the row too.
+        named = any(not name.is_age or name.words[0] == "age" for name in hits[at])
+        if not is_a_plural or is_plain(word) or named or direction(word) or in_words(message, at):
+            continue
+        start = at
+        while start > max(at - 3, 0) and message[start - 1] not in FUNCTION | {"many", "N"}:
+            start -= 1
+        leads = message.before(start, r"(?:for|among|on|about|many|all|if)(?: all)?(?: the)?")
+        described = message.after(at + 1, r"with|without|that|who|whose|which|where|having")
+        measured = message.has("N|DATE", at + 1, at + 5)
+        counted = message.before(start, r"N|no|without|with|any|more|fewer|less")
+        if (described and not counted) or (leads and not measured and message[at + 1] != "of"):
+            message.words[at] = "people"
+
+
 def bare_rows(message: Message, hits: Sequence[Hits]) -> list[int | str]:
     """Numbers that nothing else explains, as in "why is 12 refused" or "flight 12"."""
     found: list[int | str] = []
     for at in message.free("N"):
         before = message[at - 1]
         is_noun = before.isalpha() and before not in FUNCTION and message.is_free(at - 1)
-        leads = before in {"for", "about", "is", "was", "did", "does", "of", "on", "to", "would"}
+        leads = message.before(at, rf"(?:{_LEADS_A_ROW}|of|that|come)(?: not)?")
         counts = message[at + 1].endswith("s") and message[at + 1] not in FUNCTION
         if _could_be_a_row(message, at) and (is_noun or leads) and not counts:
             rows, end = _list_at(message, at, hits)

@@ -45,6 +45,12 @@ _SIGNS = {"≥": ">=", "≤": "<=", "≠": "!=", "=>": ">=", "=<": "<=", "==": "
 _SHORT_FORMS = {"s": "is", "re": "are", "ve": "have", "d": "would", "ll": "will", "m": "am"}
 _NOT_POSSESSIVE = {"what", "it", "that", "who", "how", "where", "there", "he", "she"}
 _CHAT = {"u": "you", "r": "are", "cannot": "can not", "can't": "can not", "won't": "will not"}
+_RESPELLED = {
+    r"\bhalf a (million|thousand)": r"0.5 \1",
+    r"\bdata[ -](set|base)": r"data\1",
+    r"\bw/o\b": "without",
+    r"\bw/ ": "with ",
+}
 _SCALES = {"k": 1e3, "grand": 1e3, "thousand": 1e3, "million": 1e6, "mil": 1e6, "billion": 1e9}
 _ONE_AS_PRONOUN = "this|that|which|each|any|no|every|the|another|a|right|wrong|correct|same|other"
 _COMPARATIVES = sorted(GREATER | LESSER)
@@ -52,7 +58,9 @@ _LONGEST_NAME = 6
 
 
 def message_of(text: str, lexicon: Lexicon, is_id: Callable[[str], bool]) -> Message:
-    text, at = re.sub(r"(?i)\bdata[ -](set|base)", r"data\1", evened(text)), 0
+    text, at = evened(text), 0
+    for pattern, meaning in _RESPELLED.items():
+        text = re.sub(pattern, meaning, text, flags=re.IGNORECASE)
     tokens: list[Token] = []
     while piece := _PIECE.search(text, at):
         start = piece.start() - (text[piece.start() - 1 : piece.start()] == "_")
@@ -167,18 +175,30 @@ def _with_number_words(tokens: Sequence[Token]) -> Iterator[Token]:
 def _scaled(tokens: Sequence[Token]) -> Iterator[Token]:
     """As in "10k", and "a year" where that is one year."""
     words = ["", *(token.word for token in tokens), "", ""]
+    swallowed = 0
     for at, token in enumerate(tokens, 1):
         before, after = words[at - 1], words[at + 1]
-        if token.word == "N" and after in _SCALES:
-            yield Token("N", f"{token.typed} {after}", token.number * _SCALES[after])
+        if token.word == "N" and (size := _resized(words, at, token.number)) is not None:
+            yield Token("N", f"{token.typed} {after}", size)
+            swallowed = at + 1
         elif token.word in {"a", "an"} and after in UNITS and _is_one(before, words[at + 2]):
             yield Token("N", token.typed, 1)
         elif token.word in {"once", "twice"} and after not in {"as", "the", "her", "his", "their"}:
             counted = token.word == "twice" or before in {"than", "least", "most", "only"}
             times = Token("N", token.typed, 1 + (token.word == "twice")), Token("times", "")
             yield from times if counted else [token]
-        elif not (before == "N" and token.word in _SCALES):
+        elif at != swallowed:
             yield token
+
+
+def _resized(words: Sequence[str], at: int, number: float) -> float | None:
+    """The number together with the word after it, as in "10k", "$2m" and "3 pm"."""
+    after = words[at + 1]
+    if after in {"am", "pm"} and 1 <= number <= 12:
+        return number % 12 + 12 * (after == "pm")
+    if after == "m" and words[at - 1] in {"$", "€", "£"}:
+        return number * 1e6
+    return number * _SCALES[after] if after in _SCALES else None
 
 
 def _is_one(before: str, after_unit: str) -> bool:

@@ -1,10 +1,11 @@
 """Conditions without a number: flags, categories, missing cells, "no children" and "high rent"."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from assistant.understanding.tables import categories, flags
 from assistant.understanding.tables.conditions import IS, Condition, Test, denial_before, tidy
-from assistant.understanding.tables.english import BE, HAVE, SOMEBODY
+from assistant.understanding.tables.english import BE, FUNCTION, HAVE, PAST, SOMEBODY
 from assistant.understanding.tables.mentions import Mention, candidates, likeliest
 from assistant.understanding.tables.message import Message, Role
 from assistant.understanding.tables.names import Hits
@@ -32,15 +33,22 @@ _SIZES = {
     ">": r"high|higher|large|big|elevated|many|above average",
     "<": r"low|lower|small|few|below average",
 }
-_DID = r"(?: [a-z]+ed| made| done| spent)?"
+_DID = rf"(?: {PAST}| [a-z]{{2,}}en| made| done)?"
 _ANY = r"(?: any| some| an?)?(?: time (?:in|on|at)(?: the)?)?"
 _NONE = (
     rf"(?:no|zero|never(?: {BE}| {HAVE})?{_DID}|without any|did not (?:spend|serve)"
+    rf"|(?:nobody|no one|none of them) {HAVE}"
     rf"|(?:not {HAVE}|{HAVE} not)(?: had| been)?{_DID}){_ANY}"
 )
 _SOME = (
-    rf"(?:{SOMEBODY} with|(?:who|that|either|\)) {HAVE}(?: had| been)?{_DID}"
+    rf"(?:(?:{SOMEBODY}|comes?|came) with|(?:who|that|either|\)) {HAVE}(?: had| been)?{_DID}"
     rf"|who spent|many {SOMEBODY} {HAVE}(?: had| been)?){_ANY}"
+)
+_LACKS = r"(?:without|lack(?:s|ing)?)(?: an?| any)?"
+_HAS_ONE = rf"(?:with|{HAVE}|got) (?:an?|any|some)"
+_GIVES_UP = (
+    r"(?:stop(?:s|ped)?|quits?|g[ai]ves? up|waiv\w+|zero(?:ed)? out|pa(?:ys?|id) off|clear(?:s|ed))"
+    r"(?: all)?(?: (?:the|her|his|their|its))?"
 )
 _ENDS = r"and|or|but|who|,"
 _FEW = 3
@@ -73,8 +81,9 @@ def conditions_in(message: Message, hits: Sequence[Hits], surest: bool) -> Itera
         if mention.name.answers:
             return flags.is_meant(message, mention)
         held = mention.coverage > 0.4 and not mention.plain
-        cue = rf"{_NONE}|{SOMEBODY} with(?:out)?" if held else _NONE
-        return mention.is_clear or bool(mention.is_telling and message.before(mention.start, cue))
+        cue = rf"{_NONE}|{_GIVES_UP}" + rf"|{SOMEBODY} with|{_LACKS}" * held
+        cued = message.before(mention.start, cue) or message.after(mention.end, "free")
+        return mention.is_clear or bool(mention.is_telling and cued)
 
     for tied in likeliest(list(filter(is_meant, every))):
         mention, found = tied[0], None
@@ -91,7 +100,7 @@ def conditions_in(message: Message, hits: Sequence[Hits], surest: bool) -> Itera
             found = _missing(message, hits, mention) or flags.condition(message, mention)
             found = found or (None if surest and not lacks else _by_size(message, mention))
         if found:
-            message.claim(found.places, Role.FILTER)
+            message.claim(found.places, Role.EDIT if found.edits else Role.FILTER)
             yield found
 
 
@@ -152,9 +161,32 @@ def _by_size(message: Message, mention: Mention) -> Condition | None:
     counts = column.low is not None and 0 <= column.low <= 1 and middle <= _FEW
     is_an_outcome = message.before(start, rf"(?:will|would|to) (?:{_NONE})")
     describes = message.after(mention.end, SOMEBODY) or message.before(start, rf"who {BE}")
+    can_be_none = column.low is not None and column.low <= 0
+    ends = not message[mention.end].isalpha() or message[mention.end] in FUNCTION
+    verb = start
+    while verb and message.roles[verb - 1] is Role.ROW:
+        verb -= 1
+    lead = message.before(verb, _GIVES_UP)
+    if lead and not message.before(verb - lead, rf"(?:who|that)(?: {HAVE})?"):
+        places = {*range(verb - lead, verb), *mention.span}
+        return Condition(column.name, [[("set", 0)]], places, start, edits=True)
+    free = message.after(mention.end, "free(?! of)")
+    if counts and (free or (mention.denies and re.match(r"un|non|.*(?:less|free)$", word))):
+        return Condition(column.name, [[("==", 0)]], {*range(start, mention.end + free)}, start)
+    # "Without the age" leaves a column out, but "rows without an age" picks rows.
+    lacks = message.before(start, _LACKS)
+    lacks *= bool(message.before(start - lacks, SOMEBODY) or message[start - lacks] != "without")
     readings: list[tuple[int, Test]] = [
         (message.before(start, _NONE) * (not is_an_outcome), ("==", 0)),
-        (counts and message.before(start, rf"{SOMEBODY} without") and 1, ("==", 0)),
+        (
+            counts and not message.after(start, SOMEBODY) and message.before(start, "single"),
+            ("==", 1),
+        ),
+        (lacks, ("==", 0 if can_be_none else None)),
+        (
+            can_be_none and ends and not is_an_outcome and message.before(start, _HAS_ONE) and 1,
+            (">", 0),
+        ),
         (counts and not column.decimals and message.before(start, _SOME) and 1, (">", 0)),
         *(
             (message.before(start, rf"(?<=\w )(?:an? |very )?(?:{words})"), (op, middle))
