@@ -310,3 +310,11 @@ def test_exported_text_stays_text(tmp_path):
             ["'=h"],
             ["'=1+1", "'+a", "'-a", "'@a", "'\ta", "'\ra", "' =a", "-1", "-2.5", "a,b", ""],
         ]
+
+
+def test_a_quantity_is_no_target(saved):
+    lines = [f"{n % 7},{500 + n * n % 397},{'ab'[n % 2]}" for n in range(90)]
+    path = saved("\n".join(["floor,rent,band", *lines]))
+    assert column_choices(path) == ["band", "floor"]
+    with pytest.raises(InputError, match=r'"rent" has 90 different values in 90 rows.*bands'):
+        read_table(path, "rent")

@@ -26,6 +26,7 @@ NO_LABEL = frozenset({"?", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
 """Unlike "NA", "none" or "missing", these are no class even among classes that are words."""
 ENOUGH_ROWS = 12
 """Below this, it means nothing that all the values differ."""
+FEW_CLASSES = 20
 LONGEST_ID = 64
 LONGEST_NAME = 256
 
@@ -55,6 +56,10 @@ def labels_in(cells: Cells, classes: Sequence[str] = ()) -> Array:
     return cells.spread(np.array(labels, str), "")
 
 
+def _are_too_thin(classes: int, rows: int) -> bool:
+    return classes > FEW_CLASSES and rows < 3 * classes
+
+
 def training_labels(cells: Cells) -> Array:
     count = len(cells.words)
     if count <= 4 * MAX_CLASSES:
@@ -70,7 +75,12 @@ def training_labels(cells: Cells) -> Array:
             problem = "is not a number, as the other labels are; correct it or empty it"
             raise cells.fault(int(np.argmax(labels == words[0])), problem)
         if 2 <= (count := len(sizes)) <= MAX_CLASSES:
-            return labels
+            if not _are_too_thin(count, rows := sizes.total()):
+                return labels
+            raise InputError(
+                f"the target {quoted(cells.name)} has {count:,} different values in {rows:,} rows, "
+                "too few rows to learn each from; if it is a quantity, sort it into a few bands"
+            )
     raise InputError(
         f"the target {quoted(cells.name)} has {count:,} different "
         f"value{'' if count == 1 else 's'}; a classifier needs 2 to {MAX_CLASSES} classes"
@@ -86,8 +96,13 @@ def likely_targets(sheet: Sheet) -> list[str]:
         if max(map(len, cells.words.to_pylist()), default=0) > LONGEST_NAME:
             continue
         classes = len(set(labels_in(cells).tolist()) - {""})
+        if _are_too_thin(classes, len(sheet)):
+            continue
         if 2 <= classes <= MAX_CLASSES and (classes < len(sheet) or classes == 2):
-            few = classes <= 20 and not (Readings.of_numbers(cells.words).first % 1 > 0).any()
+            few = (
+                classes <= FEW_CLASSES
+                and not (Readings.of_numbers(cells.words).first % 1 > 0).any()
+            )
             scores[name] = (
                 few and bool(TARGET_NAME.search(_words(name))),
                 few and place == len(sheet.names) - 1,
