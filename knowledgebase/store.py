@@ -4,7 +4,7 @@ import logging
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -20,6 +20,7 @@ from xai_engine.model import Model
 from xai_engine.rates import Rate
 
 FILE = "knowledgebase.sqlite"
+_REMEMBERED = 1024
 _log = logging.getLogger("tellwhy")
 
 
@@ -35,6 +36,8 @@ class Knowledgebase:
         self.path = (folder / FILE).resolve()
         self._folder, self._building = folder, Lock()
         self._scratch: TemporaryDirectory[str] | None = None
+        # Answers ask for the same few counts again and again, and no count ever changes.
+        self._counted = lru_cache(_REMEMBERED)(self.rows)
         try:
             with _transaction(self.path) as database:
                 self._origin = origin_of(database)
@@ -88,8 +91,7 @@ class Knowledgebase:
 
     def counts(self, sql: str, *values: object) -> dict[Any, int]:
         """The result of a query with two columns, a key and a count."""
-        with self._record() as database:
-            return dict(database.execute(sql, values).fetchall())
+        return dict(tuple(row.values()) for row in self._counted(sql, *values))
 
     def error_rate(self, where: str = "true", *values: object) -> Rate:
         """Among the held-out samples that meet a condition."""
@@ -97,7 +99,7 @@ class Knowledgebase:
             "SELECT total(prediction != label) AS count, count(*) AS total FROM held_out WHERE "
             f"{where}"
         )
-        return Rate(**self.rows(sql, *values)[0])
+        return Rate(**self._counted(sql, *values)[0])
 
     @cached_property
     def confusions(self) -> dict[tuple[str, str], int]:
