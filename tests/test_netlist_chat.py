@@ -79,6 +79,7 @@ def test_follow_ups_move_along_the_ranking(talk):
         ("show its precedents", "similar", second),
         ("how sure are you about the third one?", "confidence", third),
         ("what would make it normal?", "how_to_change", third),
+        ("show me the gates around it", "data", third),
         (f"what drives {first.lower()}?", "data", first),
     ]:
         (query,) = (answer := talk.ask(message)).queries

@@ -48,7 +48,12 @@ ASPECTS = {
         ),
     },
 }
-THIS_GATE = re.compile(r"\b(?:(?:this|that|same) (?:one|gate|cell|instance|suspect|flip)|its\b)")
+THIS_GATE = re.compile(
+    r"\b(?:(?:this|that|same) (?:one|gate|cell|instance|suspect|flip)|its\b"
+    r"|(?:around|near|beside|next to|behind|before|after|\w+stream of|feed(?:s|ing)?|reads?"
+    r"|driv(?:es?|ing)|(?:wired|connected) to) (?:it\b|th(?:is|at)\W*$)"
+    r"|does it (?:feed|drive|read|affect))"
+)
 IT = re.compile(r"\b(?:it|this|that|here|them|they|these|those)\b")
 THE_DESIGN = re.compile(
     r"\b(?:design|netlist|circuit|chip|file|module|nothing|anything|no trojans?|overall|gates"
