@@ -47,7 +47,7 @@ def in_words(message: Message, at: int) -> Amount | None:
         test = ">" if word == "positive" else "<", Token("N", word, 0)
         return Amount(at, at, at + 1, [test], bare=True)
     if word in {"additional", "extra", "another"} and message.before(
-        at, rf"{HAVE}(?: an)?|(?:with|and|got) an"
+        at, rf"{HAVE}(?: an)?|(?:with|and|got|would|gets?|if) an"
     ):
         one = Amount(at, at, at + 1, [("add", Token("N", word, 1))], bare=True)
         return None if message.after(at + 1, r"(?:\$ )?N") else one

@@ -1,5 +1,6 @@
 """Which column each amount is about: the words near it, its unit and its size all have a say."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from assistant.understanding.tables import measuring
@@ -97,6 +98,9 @@ class Binder:
                     yield other
 
     def _best(self, amount: Amount, recent: Name | None) -> Link | None:
+        # A comparison whose direction is not known is better reported than taken for "equals".
+        if self._message[amount.start - 1] == "than" and amount.tests[0][0] == "==":
+            return None
         worded = self._closeness.links(amount)
         implied = dict(sorted(self._implied(amount, recent), key=lambda pair: pair[1]))
         links = []
@@ -129,16 +133,26 @@ class Binder:
             yield self._bound[max(earlier)], _ENOUGH if refers else _ENOUGH_FOR_AN_EDIT
         if len(self._dates) == 1 and not amount.bare and not amount.edits:
             yield self._dates[0], _ENOUGH
+        if re.search(r"(?:\b[ap]m|noon|midday)$", message.tokens[amount.at].typed.lower()):
+            yield from ((name, _OF_A_PERSON) for name in self._names if name.is_an_hour)
         if amount.unit and not counts_something:
             alike = [n for n in self._names if n.measure == amount.unit.measure and not n.is_age]
             if len(alike) > 1:
                 alike = [name for name in alike if name.unit == amount.unit]
             unnamed = nameless or message.before(start, _A_VERB)
             unnamed = unnamed or message.before(start, r"\w+ing")
-            if len(alike) == 1 and (unnamed or amount.unit.measure not in {"time", "money"}):
+            if len(alike) == 1 and amount.unit.measure in {"mass", "length"}:
+                yield alike[0], _ENOUGH_IF_BARE
+            elif len(alike) == 1 and (unnamed or amount.unit.measure == "percent"):
                 yield alike[0], _FOR_WANT_OF_ANOTHER
         if self._age and not counts_something and (score := self._as_an_age(amount, self._age)):
             yield self._age, score
+        if nameless and not amount.bare and amount.tests[0][1].typed.endswith(" k"):
+            # Thousands are money, if only one such column runs that high.
+            sums = [
+                n for n in self._names if n.measure == "money" and measuring.fit(n, amount) == 1
+            ]
+            yield from [(sums[0], _FOR_WANT_OF_ANOTHER)] if len(sums) == 1 else []
         if recent and nameless:
             yield recent, _OF_A_PERSON
         joint = message.before(start, rf"(?:, )?(?:and|or|but)(?: {BE})?(?: not| no)?")
@@ -151,11 +165,13 @@ class Binder:
         joint = message.after(amount.end, r"(?:, )?(?:and|or|but)")
         if joint and (name := self._bound_from.get(amount.end + joint)):
             listed = message.after(amount.end, r"(?:, )?or N")
+            listed = listed or message.after(amount.end, "but")
             yield name, _AS_BEFORE if listed else _FOR_WANT_OF_ANOTHER * nameless
 
     def _as_an_age(self, amount: Amount, age: Name) -> float:
         message, start = self._message, amount.start
-        if amount.unit not in {None, UNITS["year"], UNITS["decade"]}:
+        units = {None, age.unit, UNITS["year"], UNITS["decade"]}
+        if amount.unit not in units or message[start] in {"before", "after", "since", "until"}:
             return 0
         if amount.edits:
             return 2 * FAINT * (amount.unit is not None)
@@ -172,6 +188,7 @@ class Binder:
             return _OF_A_PERSON
         last = start - 1 - message.before(start, rf"(?:(?:who|that|and|or|but) )?{BE}|and|or|but")
         described = last >= 0 and message.roles[last] in {Role.FILTER, Role.ROW}
+        described &= not message.before(last + 1, r"the \S+ (?:of|for)(?: \S+)? (?:N|ID)")
         # Such a plural is a word for the people, as in "for dancers under 25".
         described |= amount.tests[0][0] != "==" and bool(message.before(last + 1, _A_PLURAL))
         described |= bool(message.has(SOMEBODY, 0, start) and message.before(start, r"\w+ed are"))
@@ -192,7 +209,7 @@ class Binder:
             amount.start, rf"{BE}|of|for|{BE} of|{HAVE} been with \S+ for"
         )
         word = message[start - 1]
-        somebody = message.before(start, SOMEBODY) or start - 1 == amount.verb
+        somebody = message.before(start, f"model|{SOMEBODY}") or start - 1 == amount.verb
         return message.is_free(start - 1) and word.isalpha() and not (word in FUNCTION or somebody)
 
     def _counts_something(self, amount: Amount) -> bool:

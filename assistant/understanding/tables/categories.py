@@ -8,9 +8,10 @@ from assistant.understanding.tables.english import BE, DESCRIBES_PEOPLE
 from assistant.understanding.tables.mentions import Mention
 from assistant.understanding.tables.message import Message
 from assistant.understanding.tables.names import Hits
-from assistant.understanding.tables.naming import Of
+from assistant.understanding.tables.naming import Of, words_in
 
 _COMPARED = r"than|over|under|above|below|least|most|by|[<>]=?"
+_ENDS = {"to", "dest", "destination", "dst", "target", "end", "arrival", "dropoff", "receiver"}
 _NEAR = 4
 
 
@@ -56,16 +57,26 @@ class Categories:
                 other.is_telling or other.is_clear or (level.is_whole and not level.plain)
             ):
                 link = self._message.after(
-                    other.end, rf"{IS}(?:not |an? |the |!= |except |but |other than |\S+ or )?\S+"
+                    other.end,
+                    (
+                        rf"{IS}(?:not |an? |the |!= |except |but |other than |(?:\S+ (?:, |or "
+                        rf"|and ){{1,2}})+)?\S+"
+                    ),
                 )
                 follows = 0 <= level.start - other.end <= max(reach, link - 1)
-                if follows or 0 <= other.start - level.end <= reach // 2:
+                listed = self._message.after(level.end, r"(?:, \S+ )*(?:, )?(?:or|and) \S+")
+                if follows or 0 <= other.start - level.end <= max(reach // 2, listed):
                     return other
         return None
 
+    def _is_gone_to(self, level: Mention) -> bool:
+        """Where two columns share their categories, "to" tells the end of a trip from its start."""
+        is_an_end = _ENDS.intersection(words_in(level.name.column.name))
+        return bool(is_an_end and self._message.before(level.start, "to|into|bound for"))
+
     def condition(self, tied: Sequence[Mention]) -> Condition | None:
         message, levels = self._message, [m for m in tied if m.name.of is Of.LEVEL]
-        level = next((level for level in levels if self._column_beside(level)), levels[0])
+        level = max(levels, key=lambda m: (bool(self._column_beside(m)), self._is_gone_to(m)))
         column, beside = level.name.column, self._column_beside(level)
         if not beside and flags.is_only_named(message, level):
             return None

@@ -12,7 +12,9 @@ from assistant.understanding.tables.naming import Name
 # Each word between an amount and a name makes their link weaker by _DECAY ** its cost.
 _DECAY, _REACH, FAINT = 0.6, 22, 0.075
 _VAGUELY, _OF_ANY = 0.5, r"numbers?|n|id|index|times?|class"
+_HEADLESS = 0.95
 _ASKED = rf"{STATISTIC}|(?:important|feature|factor|more|less) than(?: the| their)?"
+_A_GROUP = rf"{SOMEBODY} (?:with|without|who|whose|that|where)"
 _COSTS = {
     **dict.fromkeys(("data", "dataset", "table"), 0.1),
     **dict.fromkeys(("for", "on", "among", "from"), 0.6),
@@ -64,12 +66,20 @@ class Closeness:
         least = max(telling)[0] / 4
         kept = {at for near, at in telling if near >= least and not message.before(at, _ASKED)}
         kept -= {at for at in kept if at != max(telling)[1] and self._is_lacked(at, kept)}
+        kept -= {at for at in kept if at != max(telling)[1] and self._is_beyond(amount, at)}
         for _, _, at in sorted(found, reverse=True):
             kept |= {at} if {at - 2, at - 1, at + 1} & kept else set()
         # A long name that is all there is surer than a short one.
         total = sum(name.weights[place] * strength for place, strength in strengths.items())
         whole = sum(name.weights)
+        # A "price" is a list price sooner than a price cut.
+        total *= 1 if len(name.words) - 1 in strengths or name.is_vague(-1) else _HEADLESS
         return Link(total / whole * max(whole, 1) ** 0.3, name, frozenset(kept))
+
+    def _is_beyond(self, amount: Amount, at: int) -> bool:
+        """Whether another amount stands between, which may need the word."""
+        between = range(min(at, amount.at), max(at, amount.at))
+        return any(self._owners.get(place, amount) is not amount for place in between)
 
     def _is_lacked(self, at: int, naming: set[int]) -> bool:
         """In "those with no bonus got a bonus of 50", the first is a condition of its own."""
@@ -116,6 +126,8 @@ class Closeness:
                 cost = 0.1 if amount.edits else 0.3 if message.roles[here] is Role.ROW else 1.0
             elif not is_its_own:
                 cost = 1.0
+            elif here >= amount.end and step > 0 and message.before(here + 1, _A_GROUP):
+                cost = _COSTS["with"]
             elif (cost := self._linking_cost(here, amount.edits, passed_a_noun)) < 0:
                 cost = 1.5 if self._hits[here] else 1.0
                 passed_a_noun = not message[here].endswith(("ed", "ing"))

@@ -24,8 +24,8 @@ BEFORE = {
         rf"{_inclusive(LESS, _BELOW)}|at (?:the )?most|(?:a )?maximum of|up to|until|within"
         r"|lately|<="
     ),
-    ">": rf"(?:{MORE}){_THAN}|{_ABOVE}|greater|older",
-    "<": rf"(?:{LESS}){_THAN}|{_BELOW}|less|younger",
+    ">": rf"(?:{MORE}|better){_THAN}|{_ABOVE}|greater|older",
+    "<": rf"(?:{LESS}|worse){_THAN}|{_BELOW}|less|younger",
     "!=": r"!=|other than|any\w+ but|different (?:from|to|than)",
     "==": rf"{_EQUAL}|exactly|precisely|(?:the )?same as|=|:",
 }

@@ -13,22 +13,26 @@ OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _DENIAL = (
     r"(?<!why )(?<!\bor )(?:not|no|without|never|non|lack(?:s|ing)?|except(?: for)?"
     r"|exclud(?:e|ing)|neither|nor|outside(?: of)?|besides|leav(?:e|ing) out|free of"
-    r"|not (?:counting|including)|(?:turn|switch)\w* off|disabl\w+"
+    r"|not (?:counting|including)|(?:turn|switch)\w* off|disabl\w+|remov\w+|revok\w+"
     r"|(?:all|any\w*|every\w*)(?: [a-z]+)? but|nobody|no one|none of (?:them|the \w+)"
-    r"|other than|apart from|zero|no longer|stop(?:s|ped)?|quits?|g[ai]ves? up|lost|sold)"
-    rf"(?: (?:{BE}|{HAVE}|an?|any|the|their|her|his|own|got|currently|yet|ever|even|in|from|for"
+    r"|other than|apart from|zero|no longer|stop(?:s|ped)?|quits?|g[ai]ves? up"
+    r"|(?:lost|sold)(?! (?:by|through|via|in|at|on|from|for)))"
+    rf"(?: (?:{BE}|{HAVE}|an?|any|the|their|her|his|own|gets?|got|currently|yet|ever|even|in|from"
+    r"|for"
     r"|on|at|through|via|by|live|living|hold|use|possess))*"
 )
 
 
 _DENIED_VERB = (
-    r"(?:(?:not|never|no longer) (?!you|the|an?\b|only|just|sure)[a-z]+|without [a-z]+ing)"
+    r"(?:(?:not|never|no longer) (?!you|the|an?\b|only|just|sure)[a-z]+"
+    r"|(?:without|stop(?:s|ped)?|quits?) [a-z]+ing)"
     r"(?: for| in| from| at| on| with| of| by| to| through| via)?(?: an?| any| the| their)?"
 )
 
 
 _SAID_OF_ROWS = (
-    rf"(?:who|that|which|they|he|she|many|{SOMEBODY}|and|but|N|ID)(?: do| does| did| {BE}| {HAVE})?"
+    rf"(?:who|that|which|they|he|she|many|{SOMEBODY}|[a-z]{{3,}}s|and|but|N|ID)(?: do| does| did"
+    rf"| {BE}| {HAVE})?"
 )
 
 

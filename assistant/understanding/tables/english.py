@@ -28,6 +28,8 @@ def _american(word: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
+    # The stemmer leaves the plural of an abbreviation, such as "pmts", alone.
+    word = re.sub(r"^([^\Waeiouy]{3,})s$", r"\1", word)
     # A stemmer must not be shared between threads, and costs little to make.
     return str(Stemmer("english", 0).stemWord(_american(word)))
 
@@ -69,6 +71,7 @@ PEOPLE, ROWS = Nouns(_WORDS["people"]), Nouns(_WORDS["rows"])
 KEYWORDS = sorted(
     {*" ".join([*_SOURCE["alike"], *map(" ".join, _SOURCE["opposites"]), *_WORDS.values()]).split()}
 )
+STATES = {pair[:2]: pair[3:].replace("_", " ") for pair in _SOURCE["codes"]["states"].split()}
 MEASURES = {measure: Words(words) for measure, words in _SOURCE["measures"].items()}
 SOMEBODY = rf"(?:{PEOPLE.pattern}|{ROWS.pattern}|those|these|ones)"
 BE = r"(?:is|are|was|were|be|been|being)"
@@ -149,6 +152,7 @@ def senses(word: str, is_english: Callable[[str], bool]) -> Iterator[Sense]:
         (word[:-2] if word.endswith("ers") else word, False),
         (re.sub(r"(?<=\w{4})(?:y|ies)$", "", word), False),
         (word.removesuffix("s")[:-1] if word.endswith(("an", "ans")) else word, False),
+        (re.sub(r"(?<=th|st)ern$", "", word), False),
         (_IRREGULAR.get(word, word), False),
         (re.sub(r"missions?$", "mit", word), False),
         (word[:-1] if word.endswith(("ven", "ken", "own")) else word, False),

@@ -15,7 +15,7 @@ from assistant.understanding.tables.message import Message, Role
 from assistant.understanding.tables.naming import Of, words_in
 
 _ENDS = r"(?= (?:and|or|what|how|why|for|then|every\w+|instead|would)\b| [^a-z]|$)"
-_YES, _NO = rf"yes|true|(?:y|on){_ENDS}", rf"false|(?:no|n|off){_ENDS}"
+_YES, _NO = rf"yes|true|enabled|(?:y|on){_ENDS}", rf"false|disabled|(?:no|n|off){_ENDS}"
 _STATED = rf"{IS}(?:not )?(?:{_YES}|{_NO}|N)"
 _HOLDS = (
     rf"(?:with|without|{HAVE}|no|who|not|got|found|lost|{BE}|among|for|and|or)(?: an?| any| their)?"
@@ -124,6 +124,7 @@ def condition(message: Message, mention: Mention) -> Condition | None:
         return None
     # What is foreseen for a group does not pick its rows.
     gets = not mention.is_whole and message.before(start, rf"{_GETS}(?: an?| the)?")
+    gets = gets and not message.before(start - gets, rf"(?:who|that|did|{HAVE})(?: not| never)?")
     if gets or message.before(start, _FORESEEN) or _is_yet_to_happen(message, mention):
         return None
     # The small words of a name, as in "up to date", may stand before the rest.
@@ -149,7 +150,7 @@ def condition(message: Message, mention: Mention) -> Condition | None:
     if message[last] == "N" and not (message.is_free(last) and message.tokens[last].text in "01"):
         stated = 0
     if stated:
-        says_no = message.tokens[last].text in {"no", "n", "off", "false", "0"}
+        says_no = message.tokens[last].text in {"no", "n", "off", "false", "disabled", "0"}
         holds ^= says_no != (message[last - 1] == "not")
     places, test = {*denial, *range(start, end + stated)}, ("==", name.answers[holds])
     at = last if stated else start

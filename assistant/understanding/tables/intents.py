@@ -33,9 +33,9 @@ _CUES = {
         r"|(?:correctly|accurately) \w+ (?:it|row 7)\b"
     ),
     "performance": (
-        r"\baccura(?:cy|te)\b|\bperform|how (?:well|good|reliabl|correct|often.* (?:right"
+        r"\bacc(?:ura(?:cy|te))?\b|\bperform|how (?:well|good|reliabl|correct|often.* (?:right"
         r"|correct))|on target|trustworth|reliab|how (?:exact|precise)\b|success rate"
-        r"|precision|\brecall\b|error rate"
+        r"|precision|\brecall\b|error rate|sensitivity|specificity|\bauc\b|\bf 7"
     ),
     "importance": (
         r"importan|\bmatters?\b|influen|interact|\bx\b.* than x\b|\btop (?:7 )?(?:features"
@@ -52,7 +52,10 @@ _CUES = {
         r"how many|\b(?:average|mean|median) x|\blabels\b|number of|(?:show|display|present|see"
         r"|view|look at|(?:pull|bring) up)(?: me| us)? row 7|specifics|details|particulars"
     ),
-    "similar": r"similar|closest|nearest|neighbou?r|resembl|precedent",
+    "similar": (
+        r"similar|\balike\b|comparable|(?:most|looks?|are) like row|closest|nearest|neighbou?r"
+        r"|resembl|precedent"
+    ),
 }
 _OPENINGS = {
     "data": (
@@ -84,6 +87,9 @@ _JOINT = re.compile(
 _ORDERS = re.compile(
     r"(?:please |can you |could you )?(?:show|display|present|(?:pull|bring) up|list|give"
     r"|explain|let me)\b"
+)
+_SETS_THE_SCENE = re.compile(
+    r"(?:take|consider|focus on|think (?:of|about)) (?:\w+ ){0,4}(?:group g|row 7)\W*$"
 )
 _SAYS_NOTHING = re.compile(r"row 7|group g|class 7|\b(?:and|for|the|also)\b")
 
@@ -142,7 +148,7 @@ def _parts(text: str) -> list[tuple[str, bool]]:
         (half, doubtful or half != piece)
         for piece, doubtful in pieces or [(text, False)]
         for half in _JOINT.split(piece)
-        if re.search(r"[a-z]{3}", _SAYS_NOTHING.sub("", half))
+        if re.search(r"[a-z]{3}", _SAYS_NOTHING.sub("", half)) and not _SETS_THE_SCENE.match(half)
     ]
 
 

@@ -27,6 +27,8 @@ _COUNTED = rf"how many (?:of the )?{SOMEBODY} (?:{HAVE}|{BE}|owns?){_ARTICLE}"
 _SUPPOSED = (
     rf"if (?:he|she|they|it|(?:\S+ )?(?:N|ID)) (?:{BE}|{HAVE}|owned|became|lived in){_ARTICLE}"
 )
+_OPENS_A_CLAUSE = rf"(?:who|that|and|but|{SOMEBODY})(?: do| does| did| with| {BE}| {HAVE})?"
+_ENDS_A_DENIAL = r"[^a-zA-Z ]|and|or|but|to|will|would|what|how|why"
 _HARMLESS = (
     r"similar\w*|\w+ly|mis\w+|incorrect|given|provided|particular|specific|various"
     r"|individual|several"
@@ -49,7 +51,7 @@ def _is_unknown(message: Message, at: int) -> bool:
 
 def _is_a_noun(message: Message, at: int) -> bool:
     word = message[at]
-    content = word.isalpha() and word not in FUNCTION and not message.after(at, SOMEBODY)
+    content = word.isalpha() and word not in FUNCTION and not message.after(at, f"many|{SOMEBODY}")
     return message.is_free(at) and content
 
 
@@ -80,7 +82,7 @@ def unread_amounts(message: Message, amounts: Sequence[Amount]) -> Iterator[tupl
             continue
         role = (
             Role.EDIT
-            if amount.edits or message.has("if .* were", max(start - 8, 0), start)
+            if amount.edits or message.has("if .* (?:were|had)", max(start - 8, 0), start)
             else Role.FILTER
         )
         yield _taken(message, first if named else start, end, role), role
@@ -127,8 +129,9 @@ def _leads_a_condition(message: Message, at: int) -> bool:
     """As in "who waited over 30 days", where the verb adds nothing to what was read."""
     following = at + 1 + message.after(at + 1, r"(?:up|for|in|with|of|as)(?: an?)?|an?")
     is_a_verb = message.before(at, rf"(?:who|that)(?: {HAVE})?(?: not| never)?") or (
-        message[at].endswith("ed") and following > at + 1
+        message[at].endswith(("ed", "en")) and following > at + 1
     )
+    is_a_verb = is_a_verb or (message[at].endswith("ing") and message.has("N", at, at + 5))
     roles = message.roles[following : following + 1]
     return bool(is_a_verb) and roles in ([Role.FILTER], [Role.EDIT])
 
@@ -167,6 +170,22 @@ def unread_words(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str, 
             continue
         elif qualifies or is_a_place or (describes and not any(n.takes_amounts for n in names)):
             yield _taken(message, at, end, role), role
+
+
+def unread_denials(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str, Role]]:
+    """As in "and never paid in cash", where some word belongs to a column and no rule took it."""
+    for at in message.free("not", "never", "without", "no"):
+        end = at + 1
+        while end < at + 5 and message.is_free(end) and not message.after(end, _ENDS_A_DENIAL):
+            end += 1
+        named = [
+            place
+            for place in range(at + 1, end)
+            if _is_unknown(message, place)
+            and {Of.COLUMN, Of.LEVEL} >= {name.of for name in hits[place]} > set()
+        ]
+        if named and message.before(at, _OPENS_A_CLAUSE):
+            yield _taken(message, at, named[-1] + 1, Role.FILTER), Role.FILTER
 
 
 def unread_supposition(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str, Role]]:

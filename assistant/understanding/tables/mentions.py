@@ -11,6 +11,7 @@ from assistant.understanding.tables.english import (
     GREATER,
     LESSER,
     PEOPLE,
+    SOMEBODY,
     UNITS,
     VAGUE,
     is_plain,
@@ -128,6 +129,12 @@ def _mention(message: Message, name: Name, run: list[int], hits: dict[int, Hit])
         plain = False
     if words[0] in UNITS and len(words[0]) > 1 and message.tokens[run[0]].typed.isupper():
         plain = message[run[0] - 1] == "N"
+    # A capital in the middle of a sentence makes a name of a common word.
+    typed = message.tokens[run[0]].typed
+    if typed.istitle() and typed != "I" and run[0] > message.sentence_start(run[0]):
+        is_a_value = name.of is Of.LEVEL or (name.answers and len(typed) > 1)
+        common = len(typed) > 1 and (words[0] in FUNCTION or message.after(run[0], SOMEBODY))
+        plain &= bool(common or not is_a_value or words[0] not in name.words)
     # What the model does, as in "how do you fare", is nothing in the table.
     if len(words) == 1 and name.of is Of.LEVEL and message.before(run[0], "(?:do|did) you"):
         plain = True

@@ -28,6 +28,8 @@ from xai_engine.tables.columns import Column
 _FEW_LEVELS, _MANY_LEVELS = 30, 300
 _NEARLY, _GUESSED = 0.8, 0.65
 _LONGEST_RUN = 4
+_PARTICLES = {"in", "on", "up", "out", "off"}
+_LISTED = frozenset(KEYWORDS)
 _NO_SLIPS = {*KEYWORDS, *UNITS, "halve", "halved", "halving", "tripled", "waive"}
 
 
@@ -69,6 +71,7 @@ class Lexicon:
         self._places: dict[str, list[tuple[Name, int]]] = defaultdict(list)
         self._by_sense: dict[str, list[tuple[str, Sense]]] = defaultdict(list)
         self._by_initials: dict[str, list[Name]] = defaultdict(list)
+        self._split: dict[str, list[str]] = {}
         self._index(worded)
         self._spellings = [
             *sorted({*self._places, *(_squashed(n.text) for n in worded)}),
@@ -89,7 +92,7 @@ class Lexicon:
             # A "townhouse" among categories is one word, and not every house.
             words = words_in(name.text)
             glued = name.of is not Of.LEVEL
-            name.read([part for w in words for part in (self._unglued(w) if glued else [w])])
+            name.read([part for w in words for part in (self._parts_of(w) if glued else [w])])
         rivals = [name for name in names if name.of in {Of.COLUMN, Of.LEVEL}]
         uses = Counter(root for name in rivals for root in set(map(stem, name.words)))
         for name in names:
@@ -107,9 +110,20 @@ class Lexicon:
             ):
                 self._by_sense[sense.key].append((word, sense))
 
+    def _parts_of(self, word: str) -> list[str]:
+        """In a name, a whole word may also be glued to a clipped one, as in "custscore"."""
+        parts = self._unglued(word)
+        if len(parts) == 1 and word.isalpha() and not self._speller.is_english(word):
+            cuts = [(cut, word[cut:]) for cut in (3, 4)] + [(cut, word[:cut]) for cut in (-3, -4)]
+            for cut, whole in cuts:
+                if (len(whole) > 3 and self._is_a_part(whole)) or (whole == "age" and cut > 0):
+                    self._split[word] = parts = [word[:cut], word[cut:]]
+                    break
+        return parts
+
     def _unglued(self, word: str, most_parts: int = 4) -> list[str]:
         """Words written as one, such as "hoursperweek", come apart."""
-        if len(word) < 7 or len(word) > 40 or self._speller.is_english(word) or most_parts < 2:
+        if len(word) < 6 or len(word) > 40 or self._speller.is_english(word) or most_parts < 2:
             return [word]
         for cut in range(len(word) - 3, 1, -1):
             if self._is_a_part(word[:cut]):
@@ -120,10 +134,12 @@ class Lexicon:
 
     def _is_a_part(self, word: str) -> bool:
         common = word in FUNCTION or len(list(senses(word, self._speller.is_english))) > 1
+        if len(word) > 2 and (word in UNITS or word in _LISTED):
+            return True
         return (len(word) > 3 or (common and word != "or")) and self._speller.is_english(word)
 
     def is_name(self, word: str) -> bool:
-        return word in self._places or word in self._whole
+        return word in self._places or word in self._whole or word in self._split
 
     def knows(self, word: str) -> bool:
         return self.is_name(word) or self._speller.is_english(word)
@@ -188,12 +204,21 @@ class Lexicon:
         if not any(word in FUNCTION - {"co", "non", "up", "over"} for word in run):
             for name, place in self._places.get(joined, ()):
                 yield name, {place: Hit(1)}
-        if not all(map(is_plain, run)) and all(w.isalpha() and w not in FUNCTION for w in run):
+        if len(run) == 2 and (run[1] in _PARTICLES or has_synonyms(joined)):
+            # As "logged in" does for "login".
+            verb = stem(run[0]) + run[1] if run[1] in _PARTICLES else joined
+            if run[0] not in FUNCTION and has_synonyms(verb):
+                yield from self._hits(verb).items()
+        has_of = len(run) == 3 and run[1] == "of"
+        spelled = run[::2] if has_of else run
+        if not all(map(is_plain, run)) and all(w.isalpha() and w not in FUNCTION for w in spelled):
             for name, place in self._places.get(initials, ()):
                 looks_short = initials.upper() in name.text or not self._speller.is_english(
                     initials
                 )
-                if looks_short and (name.of is Of.COLUMN or (name.of is Of.LEVEL and is_proper)):
+                if (looks_short or has_of) and (
+                    name.of is Of.COLUMN or (name.of is Of.LEVEL and is_proper)
+                ):
                     yield name, {place: Hit(_NEARLY if len(run) > 2 else _GUESSED)}
             for known in self._loose_words if len(run) == 2 else ():
                 if _blends(known, *run) and not self._speller.is_english(known):
@@ -203,7 +228,7 @@ class Lexicon:
 
     def _hits_of(self, word: str) -> Hits:
         found: Hits = defaultdict(dict)
-        parts = (
+        parts = self._split.get(word) or (
             [word]
             if self.is_name(word) or re.match(r"un|non|.*less$", word)
             else self._unglued(word)

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
+from itertools import takewhile
 
 from assistant.understanding.tables.english import (
     FUNCTION,
     MEASURES,
     PEOPLE,
+    STATES,
     UNITS,
     VAGUE,
     Unit,
@@ -26,6 +28,8 @@ _THRESHOLDS = {
     "<": r"(?:less|lower|fewer|younger|shorter)(?: than)?|under|below|lt|<",
 }
 _VAGUE_WEIGHT = 0.3
+# In a question these would as often be something else.
+_UNITS_IN_NAMES = {"min": "minute", "nights": "day"}
 _YEAR, _MONTH, _DAY = UNITS["year"], UNITS["month"], UNITS["day"]
 # A span with no unit in its name is told by its greatest value: no contract lasts 72 years.
 _MOST_YEARS, _MOST_MONTHS = 40, 480
@@ -67,9 +71,14 @@ class Name:
             text = self._without_threshold(text)
             self.denies = bool(re.search(r"\b(?:no|not|non|never|without)\b", text))
         if self.of is Of.COLUMN:
-            self.unit = next((UNITS[word] for word in words if word in UNITS), None)
+            spelled = [_UNITS_IN_NAMES.get(word, word) for word in words[1:]]
+            # What is counted "per week" is no number of weeks.
+            counted = takewhile("per".__ne__, (*words, *spelled))
+            self.unit = next((UNITS[word] for word in counted if word in UNITS), None)
         elif self.of is Of.LEVEL and set(map(str.lower, self.column.levels[:5])) >= {"m", "f"}:
             text = {"m": "male", "f": "female"}.get(text, text)
+        elif self.of is Of.LEVEL and STATES.keys() >= {*self.column.levels[:5]}:
+            text = STATES.get(self.text, text)
         # A category such as "No service" is another one than "Service".
         kept = {"no", "not", "non"} if self.of in {Of.LEVEL, Of.CLASS} else set()
         self.words = [
@@ -114,8 +123,14 @@ class Name:
         return "age" in self.words and self.column.kind is Kind.NUMBER
 
     @property
+    def is_an_hour(self) -> bool:
+        """Of the day."""
+        return bool({"hour", "hr", "time"} & {*self.words}) and 12 < (self.column.high or 0) <= 24
+
+    @property
     def is_recency(self) -> bool:
-        return bool({"since", "recency", "ago"} & {*self.words})
+        last = "last" in self.words and self.measure == "time" and not re.search(r"\d", self.text)
+        return last or bool({"since", "recency", "ago"} & {*self.words})
 
     @cached_property
     def measure(self) -> str | None:

@@ -33,6 +33,8 @@ def amounts_in(message: Message, hits: Sequence[Hits]) -> Iterator[Amount]:
     for at, word in enumerate(message.words):
         if at in used or not message.is_free(at) or _is_part_of_a_name(message, hits, at):
             continue
+        if message.tokens[at].typed in {"a", "an"} and message.roles[at + 1 : at + 2] != [None]:
+            continue
         if word in {"N", "DATE"}:
             amount: Amount | None = _Reading(message, hits, at, used).amount(last)
         else:
@@ -47,7 +49,7 @@ def _is_part_of_a_name(message: Message, hits: Sequence[Hits], at: int) -> bool:
     said = message.before(at, r"lately|per|in|last|past|at|for") or message.after(
         at + 1, r"\w+(?<!s)"
     )
-    near = [*hits[max(at - 4, 0) : at], *hits[at + 1 : at + 3]]
+    near = [hits[i] for i in range(max(at - 4, 0), min(at + 3, len(hits))) if message[i].islower()]
     return (
         message[at] == "N"
         and bool(said)
@@ -85,7 +87,7 @@ class _Reading:
         else:
             found.tests = [("==", self._token)]
             linked = message.before(
-                found.start, rf"(?:{BE}|{HAVE}|with|of|at|in|on|to)(?: about| around| an?)?"
+                found.start, rf"(?:{BE}|{HAVE}|with|of|at|in|on|to|than)(?: about| around| an?)?"
             )
             counts = any(n.takes_amounts for h in self._hits[found.end :][:1] for n in h)
             found.bare = not (linked or counts or found.unit)
@@ -175,7 +177,7 @@ class _Reading:
 
     def _new_value(self) -> bool:
         message, found = self._message, self._found
-        to = message.before(found.start, r"to(?: be| exactly| just| only)?")
+        to = message.before(found.start, r"to(?: be| exactly| just| only)?|(?<=\bset )at")
         if not to or message.before(found.start - to, rf"equals?|equivalent|prior|{MORE}"):
             return False
         if message[found.start - to - 1] == "up" and not message.has(

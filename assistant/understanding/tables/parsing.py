@@ -85,6 +85,7 @@ def parse(
     _sort_out(found, message, sorted(conditions, key=lambda condition: condition.at))
     unread += leftovers.unread_ranges(message)
     unread += leftovers.unread_words(message, hits)
+    unread += leftovers.unread_denials(message, hits)
     if not found.edits and all(role is not Role.EDIT for _, role in unread):
         unread += leftovers.unread_supposition(message, hits)
     found.unread = list(dict.fromkeys(words for words, _ in unread))
@@ -145,29 +146,7 @@ def _name_the_rest(
         if mention.name.of in {Of.CLASS, Of.TARGET}:
             found.classes += filter(None, [class_of(message, mention, lexicon.classes)])
     found.classes.sort(key=lambda named: named.at)
-    bare = [
-        amount
-        for amount in binder.amounts
-        if message.is_free(amount.at)
-        and (
-            amount.bare
-            or message.before(
-                amount.at,
-                (
-                    r"(?:why|what|how \S+) (?:is|was)|(?:prediction|predictions|class|label"
-                    r"|chances?|similar|happens?|neighbou?rs?|closest|explanation|outcome) (?:of"
-                    r"|to|on)"
-                ),
-            )
-        )
-    ]
-    doubtful = [
-        amount
-        for amount in binder.amounts
-        if amount not in bare
-        or amount.unit
-        or message.before(amount.at, r"with(?: \S+){0,3}|ha(?:ve|s|d)")
-    ]
+    doubtful = [amount for amount in binder.amounts if not rows.may_be_one(message, amount)]
     unread = list(leftovers.unread_amounts(message, doubtful))
     found.rows += rows.bare_rows(message, hits)
     for mention, *tied in named:

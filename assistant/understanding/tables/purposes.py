@@ -1,6 +1,6 @@
 """Whether each condition picks rows, changes them or describes a new one, and how they combine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise, product
 
 from assistant.understanding.tables.conditions import Condition
@@ -13,10 +13,21 @@ type Group = tuple[tuple[str, str, Value], ...]
 _SUPPOSES = (
     r"what if|what about if|suppos\w+|imagin\w+|assum\w+|pretend\w*|hypothetically"
     r"|(?:^|(?<=[,.?!] )|now |lets? )say"
-    r"|(?:happens?|happened|changes?|differ\w*|affected) (?:\S+ ){0,8}(?:if|when)|were to|had been"
+    r"|(?:happens?|happened|changes?|differ\w*|affected) (?:\S+ ){0,8}(?:if|when|were)|were to"
+    r"|had been"
     r"|if (?:we|you|i)(?! (?:look|consider|take|filter|only|have|are|focus))"
 )
-_CHANGES = r"(?:re)?set|sets|setting|chang\w+|switch\w*|turn\w*|mov\w+|swap\w*|convert\w*|flip\w*"
+_CHANGES = (
+    r"(?:re)?set|sets|setting|chang\w+|switch\w*|turn\w*|mov\w+|swap\w*|convert\w*|flip\w*|put"
+    r"|(?:up|down)grad\w+|transfer\w*|relocat\w+|reassign\w*|promot(?:e|ed|ing)"
+)
+_ONTO = r"(?:to|into|put (?:\w+ )?[io]n)(?: be| an?| the)?"
+_ORDERS = (
+    r"(?:(?:now|please|ok|,) )*(?:make|set|give|put|move|switch|turn|remove|add|mark|assign"
+    r"|grant|try)"
+    r"(?! me| us| an? prediction| your| the (?:prediction|reason|chance))"
+)
+_TAKES_AWAY = r"remov\w+|revok\w+|disabl\w+|(?:turn|switch)\w* off"
 _BECOMES = r"bec[ao]mes?|becoming|start(?:s|ed)|stop(?:s|ped)|quit|instead"
 _ANYBODY = r"if (?:an? \S+|someone|somebody|anyone|one|people)"
 _RESTRICTS = {"with", "without", "whose", "who", "where", "that", "which", "among", "aged"}
@@ -26,9 +37,11 @@ _NEW = (
     r"|where|that|aged|:|,)"
 )
 _FOR_ALL = r"for every(?:one|body)(?! who| with| over| under)|instead(?! of)"
+_TO_ALL = r"(?:to|for|from|on) (?:every\w*|all|each|any\w*)"
 _AS_IF = r"(?:with|as|at|on)(?: an?)?|would (?:\S+ ){1,4}with(?:out)?"
 _ONLY_LOOKS = r"(?:look|consider|filter|focus|restrict|limit|ask)\w*|only|just"
 _ENDS_A_CLAUSE = r"(?:,|or|who|whose|that|for|among|would|what|how) "
+_LISTS = {"or", "and", ",", "a", "an", "the", "by", "via", "through", *_PREPOSITIONS}
 _MOST_GROUPS = 64
 
 
@@ -69,13 +82,29 @@ def with_edits(
         last.options, last.edits = [[("set", value) for value in last.value or ()]], True
         message.claim(last.places, Role.EDIT)
     kept = [c for c in kept if not _is_replaced(message, c, kept)]
+    kept += _undone(message, kept)
     for first, second in pairwise(kept):
+        left = message.before(first.start, r"from(?: an?| the| being)?") and first.edits
+        if left and message[first.end] == "to" and first.options == [[("set", 1)]]:
+            # In "from one flag to another", the first no longer holds.
+            first.options = [[("set", 0)]]
         ops = {first.options[0][0][0], second.options[0][0][0]}
         if first.column == second.column and ops == {"set"} and not has_rows:
             # In "if red ones turned blue", the first value says which rows change.
             first.options, first.edits = [[("==", first.options[0][0][1])]], False
             message.claim(first.places, Role.FILTER)
     return kept
+
+
+def _undone(message: Message, conditions: Sequence[Condition]) -> Iterator[Condition]:
+    """As in "for those who smoke, what if they did not?"."""
+    for at in message.free("if"):
+        length = message.after(at, r"if they (?:did|were|had|do|are)(?: not)?(?= [,.?]|$)")
+        last = next((c for c in reversed(conditions) if c.at < at and not c.edits), None)
+        holds = message[at + length - 1] != "not"
+        if length and last and last.value == (int(not holds),):
+            message.claim(places := set(range(at + 1, at + length)), Role.EDIT)
+            yield Condition(last.column, [[("set", int(holds))]], places, at + 1, edits=True)
 
 
 def _is_all_there_is_to_suppose(message: Message, conditions: Sequence[Condition]) -> bool:
@@ -106,15 +135,20 @@ def _is_replaced(message: Message, condition: Condition, every: Sequence[Conditi
 def _is_supposed(message: Message, condition: Condition, has_rows: bool) -> bool:
     at = condition.at
     start = max(message.sentence_start(at), at - 40)
-    if message.before(at, r"(?:to|into)(?: be| an?| the)?") and message.has(_CHANGES, start, at):
-        return not message.before(at, r"(?:equal|compared|happens?|likely) to(?: be| an?| the)?")
+    describes = message.before(condition.start, r"(?:who|whose|which)(?: \S+){0,2}")
+    if message.before(at, _ONTO) and message.has(_CHANGES, start, at):
+        done = message.before(at, rf"(?:who|that)(?: {HAVE}| {BE})? \w+ed {_ONTO}")
+        return not (done or message.before(at, rf"(?:equal|compared|happens?|likely) {_ONTO}"))
     if message.before(
         condition.start,
         (
             r"(?:make|made|give|gave) (?:her|him|them|it|every\w+)(?: an?)?|set(?: the| her"
             r"| his| their)?"
         ),
-    ):
+    ) or (message.after(condition.start, _TAKES_AWAY) and message.has(_SUPPOSES, start, at)):
+        return True
+    handed = condition.start <= start + 2 and message.after(condition.end, _TO_ALL)
+    if (has_rows or handed) and message.after(start, _ORDERS) and not describes:
         return True
     if message.has("with", start, at) and message.after(condition.end, _FOR_ALL):
         return True
@@ -143,7 +177,6 @@ def _is_supposed(message: Message, condition: Condition, has_rows: bool) -> bool
     joined = Role.EDIT in message.roles[start : condition.start] or (
         message.after(condition.end, "and|,") and Role.EDIT in message.roles[at : condition.end + 4]
     )
-    describes = message.before(condition.start, r"(?:who|whose|which)(?: \S+){0,2}")
     if has_rows and (supposes or joined) and not describes:
         return True
     return supposes and _is_predicate(message, condition, start)
@@ -178,6 +211,8 @@ def _is_predicate(message: Message, condition: Condition, start: int) -> bool:
                 "whose",
                 "where",
             }
+        if message.after(at, "for (?:all|every|each)"):
+            return False
         if word == "with" and message.before(at, rf"{BE}(?: not)? \w+ed"):
             continue
         if word in _RESTRICTS and not (
@@ -214,7 +249,7 @@ def alternatives(message: Message, filters: Sequence[Condition]) -> list[Group]:
         between = {message[i] for i in gap if message.is_free(i)}
         same = last is not None and last.column == condition.column
         denied = same and last is not None and last.options[0][0][0] == "!=" and condition.value
-        if denied and condition.value and between <= {"or", "and", ","}:
+        if denied and condition.value and between <= _LISTS:
             sides[-1].append([((condition.column, "!=", *condition.value),)])
         elif same and last and ("or" in between or _exclude_each_other(last, condition)):
             if _opens_a_range(message, filters[at:]) or any(word in PEOPLE for word in between):

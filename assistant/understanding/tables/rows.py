@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from assistant.understanding.tables.amounts import direction, in_words
+from assistant.understanding.tables.amounts import Amount, direction, in_words
 from assistant.understanding.tables.english import (
     FUNCTION,
     GREATER,
+    HAVE,
     LESSER,
+    PAST,
     PEOPLE,
     ROWS,
     SOMEBODY,
@@ -33,6 +35,10 @@ _LEADS_A_ROW = (
     r"if|for|is|was|would|will|did|does|why|about|on|to|like|suppose|reason|think|take|get|make"
     r"|explain|predict|flag"
 )
+_ASKS_OF_A_ROW = (
+    r"(?:why|what|how \S+) (?:is|was)|(?:predictions?|class|label|chances?|similar|alike|comparable"
+    r"|happens?|neighbou?rs?|closest|explanation|outcome) (?:of|to|on)"
+)
 _NO_THING = r"late|early|mid|year|around|roughly|approximately|past|beyond|\w+(?:ly|s|ed)"
 _COMPARATIVE = "|".join(sorted(GREATER | LESSER))
 _AN_AMOUNT = (
@@ -56,6 +62,8 @@ def _could_be_a_row(message: Message, at: int) -> bool:
     if not message.is_free(at) or message[at] not in {"N", "ID"}:
         return False
     number = message.tokens[at].number
+    if message.tokens[at].typed in {"a", "an"}:
+        return False
     measured = message[at + 1] in UNITS or message.after(at + 1, _AN_AMOUNT)
     return message[at] == "ID" or (number >= 0 and number.is_integer() and not measured)
 
@@ -91,17 +99,30 @@ def named_rows(message: Message, hits: Sequence[Hits]) -> list[int | str]:
             if noun and not message[at + noun].endswith("s"):
                 found.append(_row(message.tokens[at]))
                 message.claim(range(at - (message[at - 1] == "the"), at + noun + 1), Role.ROW)
+        elif message.before(at, "f") and message.tokens[at].number == 1 and not hits[at]:
+            message.claim([at], Role.COUNT)
         elif _could_be_a_row(message, at):
             lead = (
                 message.before(at, _INTRODUCTION)
                 or _follows_what_rows_are(message, at, hits)
                 or _follows_a_thing(message, at, hits)
             )
-            if message[at] == "ID" or (lead and not _is_a_value(message, at, hits)):
+            is_named = message[at] == "ID" or _is_a_subject(message, at, hits)
+            if is_named or (lead and not _is_a_value(message, at, hits)):
                 rows, end = _list_at(message, at, hits)
                 found += rows
                 message.claim(range(at - lead, end + (message[end] == "s")), Role.ROW)
     return found
+
+
+def _is_a_subject(message: Message, at: int, hits: Sequence[Hits]) -> bool:
+    """As in "if 18 moved" and "if the price of order 18 were 5"."""
+    if message.before(at, "if|suppose|imagine"):
+        return bool(message.after(at + 1, PAST)) and not message.after(at + 2, r"[a-z]+s")
+    owns = message.before(at, r"(?:if|and) the(?: [a-z]+){1,3} (?:for|(?:of|on|for) [a-z]+)")
+    is_a_noun = message[at - 1] not in FUNCTION - {"for"} and not message.before(at, _NO_THING)
+    whole = any(len(name.words) == 1 or name.of is Of.LEVEL for name in hits[at - 1])
+    return bool(owns and is_a_noun and not whole and message.after(at + 1, rf"is|{PAST}"))
 
 
 def _is_an_ordinal_of_a_thing(message: Message, at: int, hits: Sequence[Hits]) -> bool:
@@ -123,7 +144,10 @@ def _follows_what_rows_are(message: Message, at: int, hits: Sequence[Hits]) -> b
     )
     beside = {*(hits[at - 2] if at > 1 else ()), *(n for h in hits[at + 1 : at + 2] for n in h)}
     return bool(names) and all(
-        message[at - 1] in {name.words[0], f"{name.words[0]}ing"}
+        (
+            message[at - 1] in {name.words[0], f"{name.words[0]}ing"}
+            or (0 in names[name] and len(name.words[0]) < 5 < len(message[at - 1]))
+        )
         and not name.words[0].endswith(("ed", "ly"))
         and name not in beside
         and any(not name.is_vague(place) for place in range(1, len(name.words)))
@@ -136,7 +160,7 @@ def _follows_a_thing(message: Message, at: int, hits: Sequence[Hits]) -> bool:
     noun, following = message[at - 1], message[at + 1]
     if not (noun.isalpha() and noun.islower() and message.is_free(at - 1)) or direction(noun):
         return False
-    is_one_of_many = noun.endswith("s") and message.after(at + 1, r"(?:and|,|-) N")
+    is_one_of_many = noun.endswith("s") and message.after(at + 1, r"(?:and|,|-|through) N")
     if noun in FUNCTION or (message.before(at, _NO_THING) and not is_one_of_many):
         return False
     if direction(following) and not message.after(at + 1, "(?:up|down) by|[a-z]+ed"):
@@ -150,7 +174,8 @@ def _follows_a_thing(message: Message, at: int, hits: Sequence[Hits]) -> bool:
     first = message.sentence_start(at)
     opens = at - 1 == first or message.before(at - 1, f"{_LEADS_A_ROW}|of")
     opens = opens or (at - 2 == first and message[first] not in FUNCTION and not hits[first])
-    return bool(opens) and not (named or counts or hits[at] or is_plain(noun))
+    named = named or any(len(name.words) == 1 for name in hits[at])
+    return bool(opens) and not (named or counts or is_plain(noun))
 
 
 def _is_a_value(message: Message, at: int, hits: Sequence[Hits]) -> bool:
@@ -202,6 +227,16 @@ def name_what_rows_are(message: Message, hits: Sequence[Hits]) -> None:
         counted = message.before(start, r"N|no|without|with|any|more|fewer|less")
         if (described and not counted) or (leads and not measured and message[at + 1] != "of"):
             message.words[at] = "people"
+
+
+def may_be_one(message: Message, amount: Amount) -> bool:
+    """Whether a number that fits no column may be a row, and so is no unread condition."""
+    at = amount.at
+    if amount.unit or message.before(at, r"with(?: \S+){0,3}|ha(?:ve|s|d)"):
+        return False
+    describes = message.has(rf"with|whose|where|if|an?|{HAVE}", max(at - 6, 0), at)
+    owns = message.before(at, r"the \w+(?:er|or) of") and not describes
+    return bool(amount.bare or owns or message.before(at, _ASKS_OF_A_ROW))
 
 
 def bare_rows(message: Message, hits: Sequence[Hits]) -> list[int | str]:

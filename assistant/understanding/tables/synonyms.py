@@ -12,13 +12,17 @@ _ALIKE = 0.55
 _MOST_WORDS, _MOST_NAMES = 6, 300
 
 
+def _gist(name: Name) -> str:
+    return " ".join(word for place, word in enumerate(name.words) if not name.is_vague(place))
+
+
 class Synonyms:
     def __init__(self, names: Iterable[Name]) -> None:
         self._names = [name for name in names if name.words][:_MOST_NAMES]
 
     @cached_property
     def _vectors(self) -> Array:
-        return embedder().embed([" ".join(name.words) for name in self._names])
+        return embedder().embed([_gist(name) for name in self._names])
 
     def of(self, words: Sequence[str]) -> dict[str, Name]:
         """Words with listed synonyms are left out: vectors put "width" close to "length"."""

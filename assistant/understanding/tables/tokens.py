@@ -47,9 +47,14 @@ _NOT_POSSESSIVE = {"what", "it", "that", "who", "how", "where", "there", "he", "
 _CHAT = {"u": "you", "r": "are", "cannot": "can not", "can't": "can not", "won't": "will not"}
 _RESPELLED = {
     r"\bhalf a (million|thousand)": r"0.5 \1",
+    r"\ban? (\w+) and a half\b": r"1.5 \1",
+    r"(\d) and a half\b": r"\1.5",
+    r"(?<=[a-z]) and a half\b": " point five",
     r"\bdata[ -](set|base)": r"data\1",
     r"\bw/o\b": "without",
     r"\bw/ ": "with ",
+    r"\b(do|does|did|is|are|was|were|has|have|had|would|could|should)nt\b": r"\1 not",
+    r"(?<![\w.])(-?[\d.]+) ?<(=?) ?([^\W\d][\w ]{0,40}?) ?<": r"\3 >\2 \1 and \3 <",
 }
 _SCALES = {"k": 1e3, "grand": 1e3, "thousand": 1e3, "million": 1e6, "mil": 1e6, "billion": 1e9}
 _ONE_AS_PRONOUN = "this|that|which|each|any|no|every|the|another|a|right|wrong|correct|same|other"
@@ -153,7 +158,9 @@ def _with_number_words(tokens: Sequence[Token]) -> Iterator[Token]:
         before, word = words[at - 1], words[at]
         if word in {"and", "point"}:
             joins = before in _SCALES or before == "hundred" or word == "point"
-            return joins and counts[at - 1] and counts[at + 1]
+            # "One hundred and two hundred" are the ends of a range.
+            again = word == "and" and before in words[at + 2 : at + 4]
+            return joins and counts[at - 1] and counts[at + 1] and not again
         if word == "one" and words[at + 1] == "another":
             return False
         if word == "one" and re.fullmatch(_ONE_AS_PRONOUN, before):
@@ -178,7 +185,7 @@ def _scaled(tokens: Sequence[Token]) -> Iterator[Token]:
     swallowed = 0
     for at, token in enumerate(tokens, 1):
         before, after = words[at - 1], words[at + 1]
-        if token.word == "N" and (size := _resized(words, at, token.number)) is not None:
+        if token.word == "N" and (size := _resized(words, at, tokens)) is not None:
             yield Token("N", f"{token.typed} {after}", size)
             swallowed = at + 1
         elif token.word in {"a", "an"} and after in UNITS and _is_one(before, words[at + 2]):
@@ -191,12 +198,12 @@ def _scaled(tokens: Sequence[Token]) -> Iterator[Token]:
             yield token
 
 
-def _resized(words: Sequence[str], at: int, number: float) -> float | None:
+def _resized(words: Sequence[str], at: int, tokens: Sequence[Token]) -> float | None:
     """The number together with the word after it, as in "10k", "$2m" and "3 pm"."""
-    after = words[at + 1]
+    after, number = words[at + 1], tokens[at - 1].number
     if after in {"am", "pm"} and 1 <= number <= 12:
         return number % 12 + 12 * (after == "pm")
-    if after == "m" and words[at - 1] in {"$", "€", "£"}:
+    if after == "m" and (words[at - 1] in {"$", "€", "£"} or tokens[at].typed == "M"):
         return number * 1e6
     return number * _SCALES[after] if after in _SCALES else None
 

@@ -167,6 +167,8 @@ def _by_size(message: Message, mention: Mention) -> Condition | None:
     while verb and message.roles[verb - 1] is Role.ROW:
         verb -= 1
     lead = message.before(verb, _GIVES_UP)
+    # What is stopped in "stopped working nights" is not all work.
+    lead *= ends or mention.is_whole
     if lead and not message.before(verb - lead, rf"(?:who|that)(?: {HAVE})?"):
         places = {*range(verb - lead, verb), *mention.span}
         return Condition(column.name, [[("set", 0)]], places, start, edits=True)
