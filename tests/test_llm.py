@@ -111,6 +111,23 @@ def test_a_real_small_model_takes_part_and_states_only_facts(talk, chat, monkeyp
     }
 
 
+def test_a_model_too_large_for_the_gpu_runs_on_the_cpu(tmp_path, monkeypatch):
+    from transformers import LlamaConfig, LlamaForCausalLM
+
+    from assistant.llm import local
+
+    def best_device(bytes_kept):
+        return torch.device("cpu" if bytes_kept >= 4 * network.num_parameters() else "meta")
+
+    config = LlamaConfig(vocab_size=8, hidden_size=64, intermediate_size=64, num_hidden_layers=1)
+    network = LlamaForCausalLM(config)
+    network.save_pretrained(tmp_path, max_shard_size="50KB")
+    monkeypatch.setattr(local, "best_device", best_device)
+    monkeypatch.setattr(local.AutoTokenizer, "from_pretrained", lambda folder: None)
+    model = local.LocalChatModel(name=str(tmp_path))
+    assert sum(model._chances({"a": [1, 2], "b": [1, 3]}, "").values()) == pytest.approx(1)
+
+
 def test_free_wording_shows_true_sentences_and_replaces_false_ones(server, talk, chat):
     plain = chat.ask("how sure are you?")
     true = plain.facts[0].text.replace("I estimate", "I put")

@@ -9,6 +9,9 @@ from threadpoolctl import threadpool_limits
 from xai_engine.families import family_named
 from xai_engine.families.modules import as_input, weights_of
 from xai_engine.families.network import Network
+from xai_engine.handwriting import training
+from xai_engine.handwriting.catalogue import chosen_properties
+from xai_engine.hardware import best_device
 
 
 @pytest.mark.parametrize("family", ["cnn", "mlp", "svm"])
@@ -46,3 +49,25 @@ print(status, {{"torch", "sklearn", "pandas"}} & set(sys.modules))
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert "Winner: 4" in printed
     assert printed.endswith("0 set()\n")
+
+
+@pytest.mark.parametrize(("free", "chosen"), [(8, "meta"), (6.5, "cpu"), (0, "cpu")])
+def test_a_gpu_is_used_only_with_room_for_the_weights_and_the_work(free, chosen, monkeypatch):
+    def empty(size, **options):
+        if size > free * 2**30:
+            raise torch.OutOfMemoryError
+        return torch.zeros(size, **options)
+
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device("meta"))
+    monkeypatch.setattr(torch, "empty", empty)
+    assert best_device(6 * 2**30).type == chosen
+
+
+def test_training_asks_once_for_room_for_all_its_flows(monkeypatch):
+    asked = []
+    monkeypatch.setattr(training, "best_device", lambda n: asked.append(n) or torch.device("cpu"))
+    pixels = np.random.default_rng(0).integers(256, size=(20, 28, 28), dtype=np.uint8)
+    properties, plan = chosen_properties("stroke", with_raw=True), training.Plan(1, 4, 4)
+    flows = training.train_flows(properties, "mlp", pixels, np.arange(20) % 2, plan, 0)
+    stored = sum(array.nbytes for flow in flows for array in flow.network.weights.values())
+    assert asked == [pytest.approx(4 * stored, rel=0.01)]

@@ -3,16 +3,25 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from threading import Lock
 
 import torch
 from threadpoolctl import threadpool_limits
 
+_BYTES_TO_WORK_IN = 2**30
+_TRYING = Lock()
 
-@cache
-def best_device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+def best_device(bytes_kept: int = 0) -> torch.device:
+    """The GPU if it has room for `bytes_kept` and for the work on them, or else the CPU."""
+    if gpu := torch.accelerator.current_accelerator(check_available=True):
+        # Only trying tells: a GPU that is listed may be full, taken, or too old for this torch.
+        with _TRYING, suppress(RuntimeError):
+            torch.empty(bytes_kept + _BYTES_TO_WORK_IN, dtype=torch.uint8, device=gpu)[:1].fill_(1)
+            return gpu
+    return torch.device("cpu")
 
 
 @cache

@@ -41,7 +41,8 @@ class LocalChatModel(BaseChatModel):
     def model_post_init(self, context: Any) -> None:
         super().model_post_init(context)
         quiet_transformers()
-        folder, device = model_folder(str(self.name)), best_device()
+        folder = model_folder(str(self.name))
+        device = best_device(sum(file.stat().st_size for file in folder.glob("model*.safetensors")))
         self._tokenizer = AutoTokenizer.from_pretrained(folder)
         self._network = load_int8(folder) if device.type == "cpu" else None
         if self._network is None:

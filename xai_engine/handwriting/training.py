@@ -55,9 +55,14 @@ class Learner:
     """One network on its way through a fixed number of steps."""
 
     def __init__(
-        self, network: nn.Module, steps: int, loss: Callable[[Tensor, Tensor], Tensor], rate: float
+        self,
+        network: nn.Module,
+        steps: int,
+        loss: Callable[[Tensor, Tensor], Tensor],
+        rate: float,
+        device: torch.device | None = None,
     ) -> None:
-        self._device = best_device()
+        self._device = device or best_device()
         self._network = network.to(self._device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
         self._optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
         self._schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -164,11 +169,14 @@ def _fit_networks(flows: list[_Untrained], lessons: _Lessons) -> None:
     def lesson(flow: _Untrained, learner: Learner, ink: Ink, targets: Tensor) -> None:
         learner.learn(as_input(pictures_of(flow.property, ink)), targets, plan.batch)
 
+    # Beside each weight are its gradient and the optimiser's two averages.
+    device = best_device(4 * sum(p.nbytes for flow in flows for p in flow.network.parameters()))
     timetable = []
     for flow in flows:
         count = min(plan.rounds, max(3, round(plan.rounds * flow.property.effort)))
         rounds = set(np.linspace(plan.rounds - 1, 0, count).round().astype(int).tolist())
-        learner = Learner(flow.network, len(rounds) * _STEPS_PER_ROUND, loss, rate=6e-3)
+        steps = len(rounds) * _STEPS_PER_ROUND
+        learner = Learner(flow.network, steps, loss, rate=6e-3, device=device)
         timetable.append((flow, learner, rounds))
     with one_job_per_core() as pool, progress_bar(title or "", plan.rounds, bool(title)) as bar:
         coming = pool.submit(prepare, 0)
