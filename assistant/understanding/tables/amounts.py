@@ -1,11 +1,22 @@
 """A number or date with its unit, and whether it compares or changes something."""
 
+import re
 from dataclasses import dataclass, field
 
 from assistant.understanding.tables.english import DOWN, GREATER, HAVE, LESSER, UNITS, UP, Unit
 from assistant.understanding.tables.message import Message, Token
 
-_FACTORS = {"doubl": 2.0, "twice": 2.0, "tripl": 3.0, "quadrupl": 4.0, "halv": 0.5, "half": 0.5}
+_FACTORS = {
+    "doubl": 2.0,
+    "twice": 2.0,
+    "tripl": 3.0,
+    "quadrupl": 4.0,
+    "halv": 0.5,
+    "twofold": 2.0,
+    "threefold": 3.0,
+    "tenfold": 10.0,
+    "half": 0.5,
+}
 DECADES = ("twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties")
 
 
@@ -30,6 +41,15 @@ class Amount:
 
 def direction(word: str) -> int:
     return (word in UP or word in GREATER) - (word in DOWN or word in LESSER)
+
+
+def direction_of_a_verb(word: str) -> int:
+    """Also of one such as "slowed" or "widen", going by its comparative."""
+    return (
+        direction(word)
+        or -(word == "back")
+        or direction(re.sub(r"(?:en)?(?:ed|ing|s)?$", "er", word, count=1))
+    )
 
 
 def ages(at: int, end: int, first: float, after: float | None = None) -> Amount:

@@ -42,7 +42,9 @@ _OPENS_A_LIST = (
     r"| its)?"
 )
 _SIDES = "over|under|above|below"
-_A_VERB = rf"(?:who|that|{HAVE}|{BE}) [a-z]+(?: for)?|{SOMEBODY} [a-z]+(?:ed|ing|t|e)(?: for)?"
+_A_VERB = (
+    rf"(?:who|that|{HAVE}|{BE})(?: an?)? [a-z]+(?: for)?|{SOMEBODY} [a-z]+(?:ed|ing|t|e)(?: for)?"
+)
 
 
 class Binder:
@@ -66,9 +68,11 @@ class Binder:
                 self._message.claim([amount.at], Role.COUNT)
         first = {amount.at: self._best(amount, None) for amount in self.amounts}
         # The surest links claim their words first. An edit's column may stand far off, so it waits.
-        for amount in sorted(
+        order = sorted(
             self.amounts, key=lambda a: (a.edits, -link.score if (link := first[a.at]) else 0)
-        ):
+        )
+        # An amount with no name may yet take that of one which was bound after it.
+        for amount in (*order, *order):
             link = self._best(amount, recent) if self._message.is_free(amount.at) else None
             found = link and measuring.condition_of(self._message, amount, link.name, link.places)
             if link and found:
@@ -128,17 +132,26 @@ class Binder:
         counts_something = self._counts_something(amount)
         nameless = not counts_something and not self._follows_a_noun(amount)
         refers = message.before(start, _REFERS_BACK) and amount.tests[0][0] == "=="
+        refers = refers or message.before(
+            start, rf"who (?:currently |now )?(?:{HAVE}|gets?)|(?:where|when) it (?:is|was)"
+        )
         earlier = [end for end in self._bound if end <= start]
         if (amount.edits or refers) and nameless and earlier:
             yield self._bound[max(earlier)], _ENOUGH if refers else _ENOUGH_FOR_AN_EDIT
         if len(self._dates) == 1 and not amount.bare and not amount.edits:
             yield self._dates[0], _ENOUGH
+        if not (amount.unit or amount.edits or message.before(start, "why is|why|explain")):
+            years = [n for n in self._names if n.is_a_year and measuring.fit(n, amount) == 1]
+            yield from [(years[0], _AS_BEFORE)] if len(years) == 1 else []
         if re.search(r"(?:\b[ap]m|noon|midday)$", message.tokens[amount.at].typed.lower()):
             yield from ((name, _OF_A_PERSON) for name in self._names if name.is_an_hour)
         if amount.unit and not counts_something:
             alike = [n for n in self._names if n.measure == amount.unit.measure and not n.is_age]
             if len(alike) > 1:
-                alike = [name for name in alike if name.unit == amount.unit]
+                fitting = [
+                    name for name in alike if not name.unit and measuring.fit(name, amount) == 1
+                ]
+                alike = [name for name in alike if name.unit == amount.unit] or fitting
             unnamed = nameless or message.before(start, _A_VERB)
             unnamed = unnamed or message.before(start, r"\w+ing")
             if len(alike) == 1 and amount.unit.measure in {"mass", "length"}:
@@ -195,7 +208,8 @@ class Binder:
         if described or message[last] in DESCRIBES_PEOPLE:
             return _ENOUGH_IF_BARE
         compares = amount.tests[0][0] != "==" and not amount.unit
-        return _FOR_WANT_OF_ANOTHER * (compares and not self._follows_a_noun(amount))
+        refers = message.before(start, rf"it {BE}")
+        return _FOR_WANT_OF_ANOTHER * (compares and not refers and not self._follows_a_noun(amount))
 
     def _describes_a_group(self, amount: Amount) -> bool:
         """As in "someone over 30"."""
@@ -220,6 +234,6 @@ class Binder:
             plural
             and message.is_free(amount.end)
             and not amount.unit
-            and not message.after(amount.end, SOMEBODY)
+            and not (message.after(amount.end, SOMEBODY) and message[amount.start - 1] != "with")
             and not self._describes_a_group(amount)
         )

@@ -26,6 +26,19 @@ class Categories:
             return level.is_whole and message[level.start].startswith(("un", "non"))
         if message[level.start] == "N" and message.before(level.start, _COMPARED):
             return False
+        # In "vehicle type", the word is the column's and no synonym of its category "car".
+        own = (
+            name.column is level.name.column and name.of is Of.COLUMN
+            for name in self._hits[level.start]
+        )
+        if (
+            not level.is_exact
+            and len(level.places) == 1
+            and any(own)
+            and max(level.hits.values()).strength < 0.9
+            and words[0] not in DESCRIBES_PEOPLE
+        ):
+            return False
         if self._column_beside(level):
             return level.is_whole or not level.plain
         if level.plain:

@@ -126,6 +126,8 @@ class Closeness:
                 cost = 0.1 if amount.edits else 0.3 if message.roles[here] is Role.ROW else 1.0
             elif not is_its_own:
                 cost = 1.0
+            elif message[here] in name.small_words:
+                cost = 0
             elif here >= amount.end and step > 0 and message.before(here + 1, _A_GROUP):
                 cost = _COSTS["with"]
             elif (cost := self._linking_cost(here, amount.edits, passed_a_noun)) < 0:

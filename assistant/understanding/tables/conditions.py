@@ -12,7 +12,8 @@ IS = rf"(?:(?:{BE}|=|:|equals?|equal to|set to|switched|turned|to|of|value|statu
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _DENIAL = (
     r"(?<!why )(?<!\bor )(?:not|no|without|never|non|lack(?:s|ing)?|except(?: for)?"
-    r"|exclud(?:e|ing)|neither|nor|outside(?: of)?|besides|leav(?:e|ing) out|free of"
+    r"|exclud(?:e|ing)|neither|nor|outside(?: of)?|besides|leav(?:e|ing) out|free of|away from"
+    r"|yet to|unable to|(?:refus|declin)ed to"
     r"|not (?:counting|including)|(?:turn|switch)\w* off|disabl\w+|remov\w+|revok\w+"
     r"|(?:all|any\w*|every\w*)(?: [a-z]+)? but|nobody|no one|none of (?:them|the \w+)"
     r"|other than|apart from|zero|no longer|stop(?:s|ped)?|quits?|g[ai]ves? up"
@@ -75,7 +76,9 @@ def denial_before(message: Message, at: int, past_a_verb: bool = False) -> range
     if length < 1 and not message.has("if|would", 0, at):
         length = message.before(at, r"ignoring(?: the)?")
     if past_a_verb and length < 1 and (verb := message.before(at, _DENIED_VERB)):
-        said = message.before(at - verb, _SAID_OF_ROWS) or message[at - verb] in {"no", "without"}
+        said = message.before(at - verb, _SAID_OF_ROWS) or message.after(
+            at - verb, r"no|without|stop\w*"
+        )
         length = verb * bool(said)
     words = range(at - max(length, 0), at)
     denies = message.is_free(words.start) and not message.before(words.start, "whether or")

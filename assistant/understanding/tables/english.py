@@ -15,6 +15,8 @@ from text_to_num import alpha2digit
 _SOURCE = tomllib.loads((files(__package__) / "english.toml").read_text("utf-8"))
 _ALIKE, _DERIVED = 0.9, 0.95
 _SHORTEST_ROOT = 4
+# As in "illiterate" and "dissatisfied", but not "income" or "discount".
+_NEGATIVE_PREFIX = r"^(?:il(?=l)|ir(?=r)|im(?=[mp])|in|dis)(?=\w{4,}(?:te|al|ar|ve|nt|ied|le|re)$)"
 _PAST_FORMS, _OTHER_FORMS = (
     dict(pair.split(":") for pair in pairs.split()) for pairs in _SOURCE["irregular"].values()
 )
@@ -67,6 +69,7 @@ _WORDS = _SOURCE["words"]
 FUNCTION = frozenset(_WORDS["function"].split())
 GREATER, LESSER = (frozenset(_WORDS[name].split()) for name in ("greater", "lesser"))
 VAGUE, ASKING, UP, DOWN = (Words(_WORDS[name]) for name in ("vague", "asking", "up", "down"))
+THINGS, _NOT_ASKING = (frozenset(_WORDS[name].split()) for name in ("things", "not_asking"))
 PEOPLE, ROWS = Nouns(_WORDS["people"]), Nouns(_WORDS["rows"])
 KEYWORDS = sorted(
     {*" ".join([*_SOURCE["alike"], *map(" ".join, _SOURCE["opposites"]), *_WORDS.values()]).split()}
@@ -101,7 +104,8 @@ UNITS = {
 
 def is_plain(word: str) -> bool:
     """Whether any question might hold the word, whatever the table."""
-    return word in FUNCTION or word in ASKING or word in PEOPLE or word in ROWS
+    asks = word in ASKING and word not in _NOT_ASKING
+    return asks or word in FUNCTION or word in PEOPLE or word in ROWS
 
 
 class Sense(NamedTuple):
@@ -146,18 +150,25 @@ def senses(word: str, is_english: Callable[[str], bool]) -> Iterator[Sense]:
     for root, denies in (
         (word.removeprefix("un"), True),
         (word.removeprefix("non"), True),
+        (re.sub(_NEGATIVE_PREFIX, "", word), True),
         (word.removesuffix("free"), True),
         (word.removesuffix("less"), True),
         (word.removesuffix("s").removesuffix("er"), False),
         (word[:-2] if word.endswith("ers") else word, False),
         (re.sub(r"(?<=\w{4})(?:y|ies)$", "", word), False),
         (word.removesuffix("s")[:-1] if word.endswith(("an", "ans")) else word, False),
+        (re.sub(r"([dgnt])\1y$", r"\1", word), False),
         (re.sub(r"(?<=th|st)ern$", "", word), False),
         (_IRREGULAR.get(word, word), False),
         (re.sub(r"missions?$", "mit", word), False),
         (word[:-1] if word.endswith(("ven", "ken", "own")) else word, False),
     ):
-        long_enough = len(root) >= _SHORTEST_ROOT or root in _SENSES or word in _IRREGULAR
+        long_enough = (
+            len(root) >= _SHORTEST_ROOT
+            or root in _SENSES
+            or word in _IRREGULAR
+            or word == f"{root}{root[-1:]}y"
+        )
         if (
             root != word
             and long_enough

@@ -12,7 +12,7 @@ from assistant.understanding.tables.english import (
 )
 from assistant.understanding.tables.mentions import Mention
 from assistant.understanding.tables.message import Message, Role
-from assistant.understanding.tables.naming import Of, words_in
+from assistant.understanding.tables.naming import Of
 
 _ENDS = r"(?= (?:and|or|what|how|why|for|then|every\w+|instead|would)\b| [^a-z]|$)"
 _YES, _NO = rf"yes|true|enabled|(?:y|on){_ENDS}", rf"false|disabled|(?:no|n|off){_ENDS}"
@@ -56,15 +56,19 @@ def is_meant(message: Message, mention: Mention) -> bool:
     article = message.after(mention.end, r"an?|any")
     if not mention.is_whole and article and not is_plain(message[mention.end + article]):
         return False
+    if not mention.is_whole and message.after(mention.end, r"(?:\w+ than|over|under)(?: \$)? N"):
+        return False
     lacks = message.before(mention.start, rf"no|(?:without|not {HAVE})(?: an?| any)?")
     return mention.is_clear or bool(mention.name.denies and mention.coverage > 0.5 and lacks)
 
 
 def _is_anybody(mention: Mention) -> bool:
-    """Not all travellers are frequent travellers."""
+    """Not all travellers are frequent travellers, nor is all that is "sent" a "letter sent"."""
     name, last = mention.name, len(mention.name.words) - 1
     if mention.is_whole or mention.hits.keys() != {last} or name.is_vague(0):
         return False
+    if name.words[last].endswith("ed") and not name.words[last].endswith("eed"):
+        return True
     owned = name.words[0].endswith("s") or name.text.lower().startswith("has")
     return not owned and name.words[last].endswith(("er", "or", "ant", "ee", "ist"))
 
@@ -86,7 +90,10 @@ def describes_somebody(message: Message, mention: Mention) -> bool:
 
 def is_only_named(message: Message, mention: Mention) -> bool:
     """As in "does smoking matter?", which asks about the column and picks no rows."""
-    if message.after(mention.end, SOMEBODY):
+    joint = message.before(mention.start, r"or|and")
+    if message.after(mention.end, SOMEBODY) or (
+        joint and mention.start > 1 and message.roles[mention.start - 2] is Role.FILTER
+    ):
         return False
     if message.before(mention.start, rf"by|per|without the|{STATISTIC}"):
         somebody = message.before(mention.end, rf"\w*(?:m[ae]n|males?|ers|ees)|{SOMEBODY}")
@@ -123,12 +130,16 @@ def condition(message: Message, mention: Mention) -> Condition | None:
     if name.threshold and not mention.is_spelled:
         return None
     # What is foreseen for a group does not pick its rows.
-    gets = not mention.is_whole and message.before(start, rf"{_GETS}(?: an?| the)?")
+    gets = (
+        not mention.is_whole
+        and len(mention.hits) < 2
+        and message.before(start, rf"{_GETS}(?: an?| the)?")
+    )
     gets = gets and not message.before(start - gets, rf"(?:who|that|did|{HAVE})(?: not| never)?")
     if gets or message.before(start, _FORESEEN) or _is_yet_to_happen(message, mention):
         return None
     # The small words of a name, as in "up to date", may stand before the rest.
-    spelled = FUNCTION.intersection(words_in(name.text)) - {"no", "not", "non", "never", "without"}
+    spelled = name.small_words - {"no", "not", "non", "never", "without"}
     while message[start - 1] in spelled - {"is", "has", "was", "had"} and message.is_free(
         start - 1
     ):
@@ -141,7 +152,7 @@ def condition(message: Message, mention: Mention) -> Condition | None:
         not message[end - 1].endswith(("s", "men")) and message.before(start, "out of")
     ):
         denial = range(start - lead, start)
-    denied = bool(denial) or message.has("no|not", start, end)
+    denied = bool(denial) or message.has("no|not" + "|off" * ("on" in spelled), start, end)
     holds = denied == (mention.denies != (name.denies and not mention.is_spelled))
     if message.after(end, "free(?! of)") and message.is_free(end) and "free" not in name.words:
         holds, end = not holds, end + 1

@@ -36,7 +36,7 @@ _IDIOMS: list[tuple[str, str, str, tuple[str | float, ...]]] = [
     (_HOLDS, "multiple|several", _THING, ("over", 1)),
     (r"spen[dt]|served?", "no time", "", (0,)),
     (r"ow(?:es?|ed|ing)|earn\w*|pa(?:ys?|id|ying)|spen(?:t|ds?|ding)", "nothing", "", (0,)),
-    (rf"(?!at$){_THING}", "once", _ENDS, (1, "times")),
+    (rf"(?!at$){_THING}|just", "once", _ENDS, (1, "times")),
     (
         r"who|that|people|those|they|she|he|many|anyone|someone",
         "mak(?:es?|ing)|made",
@@ -53,13 +53,19 @@ _IDIOMS: list[tuple[str, str, str, tuple[str | float, ...]]] = [
         ("but",),
     ),
     ("before|after|at|until|past", "noon|midday", "", (12,)),
+    (rf"N (?:{_UNIT}|times)", "an?|each|every", "day|week|month|year", ("per",)),
     ("", "not yet", "N", ("under",)),
     ("", r"(?:falls? |lies? |is |are )?(?:with)?in the range(?: of| from)?", r"(?:\$ )?N", ("is",)),
     ("", "t(?:akes?|aking|ook) away", "", ("remove",)),
     ("", "(?:with)?in the (?:last|past)", rf"N (?:{_UNIT})", ("lately",)),
     *(("over|under", decade, "", (10 * tens, "s")) for tens, decade in enumerate(DECADES, 2)),
     (r"(?:they|she|he|it) had", "none", r"[^a-z ]|$|at|instead", (0,)),
-    ("", "had", rf"(?:he|she|they|it) (?:{BE}|{HAVE})", ("if",)),
+    (
+        "",
+        "had",
+        rf"(?:he|she|they|it) (?:{BE}|{HAVE})|(?:the|their|her|his|its)(?: \S+){{1,3}} been",
+        ("if",),
+    ),
 ]
 
 

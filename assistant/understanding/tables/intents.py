@@ -62,11 +62,16 @@ _OPENINGS = {
         r"(?:how many|what (?:is the )?(?:percent\w*|share|fraction|proportion|number|amount) of)"
         r"(?!.*(?:predict|classif|model|\byou|right|correct|wrong|mistake|error|accura|flag))"
     ),
-    "performance": r"what is (?:the|your) (?:\w+ )?(?:accuracy|precision)|how accurate",
+    "performance": (
+        r"(?:what is (?:the|your) (?:\w+ )?)?(?:accuracy|precision|recall|sensitivity"
+        r"|specificity|auc)|how accurate|(?=.*group g).*how (?:do|does|did) (?:you|the model"
+        r"|it) (?:do|fare)\b"
+    ),
     "importance": r"(?:what|which) .*(?:predictors|most important|top (?:7 )?features)",
     "predict": (
         r"what (?:(?:do|does|would) (?:you|the model|it) (?:expect|anticipate|foresee|forecast)"
         r"|outcome (?:do|does|will|would|is|are))\b"
+        r"|how do the predictions look"
     ),
     "why_not": r"why (?:is|was|are|were|did|does|do) not\b.*class 7",
     "why": r"why (?!not)(?!.*\b(?:not|instead|rather|wrong|mistake|error|miscl|incorrect|sure))",
@@ -89,7 +94,8 @@ _ORDERS = re.compile(
     r"|explain|let me)\b"
 )
 _SETS_THE_SCENE = re.compile(
-    r"(?:take|consider|focus on|think (?:of|about)) (?:\w+ ){0,4}(?:group g|row 7)\W*$"
+    r"(?:take|consider|focus on|i am interested in|think (?:of|about)) (?:\w+ ){0,4}(?:group g"
+    r"|row 7)\W*$"
 )
 _SAYS_NOTHING = re.compile(r"row 7|group g|class 7|\b(?:and|for|the|also)\b")
 
@@ -169,8 +175,10 @@ def _possible(text: str, chances: Chances, parsed: Parsed, setting: Setting) -> 
         odds["dispute"] = 0.01
     if not re.search(_ASKS_FOR_A_RIVAL, text):
         odds["why_not"] = 0.2
+    if "similar" not in odds and not re.search(r"like|same|close|near|match|else|other", text):
+        odds["similar"] = 0.3
     if parsed.supposes:
-        odds["how_to_change"] = 0.1
+        odds |= {"how_to_change": 0.1, "data": 0.1 * odds.get("data", 1)}
     elif not (parsed.columns or parsed.voters or parsed.k or parsed.count):
         odds["what_if"] = 0.15
     if re.search(_HOW_OFTEN_PREDICTED, text):

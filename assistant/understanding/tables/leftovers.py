@@ -21,7 +21,7 @@ from xai_engine.tables.columns import Kind
 _ARTICLE = r"(?: not| no| never)?(?: an?| any)?"
 _QUALIFIES = (
     rf"{SOMEBODY} (?:with|without|from|(?:who|that)(?: do| does)?(?: not)?(?: {BE}| {HAVE}"
-    rf"| (?:live|work)s? in| owns?)?){_ARTICLE}"
+    rf"| (?:live|work)s?(?: in)?| (?:own|use|take|get)s?)?){_ARTICLE}"
 )
 _COUNTED = rf"how many (?:of the )?{SOMEBODY} (?:{HAVE}|{BE}|owns?){_ARTICLE}"
 _SUPPOSED = (
@@ -31,7 +31,7 @@ _OPENS_A_CLAUSE = rf"(?:who|that|and|but|{SOMEBODY})(?: do| does| did| with| {BE
 _ENDS_A_DENIAL = r"[^a-zA-Z ]|and|or|but|to|will|would|what|how|why"
 _HARMLESS = (
     r"similar\w*|\w+ly|mis\w+|incorrect|given|provided|particular|specific|various"
-    r"|individual|several"
+    r"|individual|several|alike|comparable|put|placed|gone|certain"
     r"|remaining|selected|chosen|filtered|following|above|entire|whole|available|potential|random"
     r"|flagged|classified|labell?ed|diagnosed|uploaded|nearest|closest|hardest|easiest|belong\w*"
     r"|fall|appear\w*|exist\w*|came|come\w*|receiv\w+|match\w*|fit|meet|resembl\w+|differ\w*"
@@ -105,6 +105,12 @@ def unread_value(message: Message, mention: Mention) -> tuple[str, Role] | None:
     ):
         role = Role.EDIT if supposed else Role.FILTER
         return _taken(message, mention.start, value + 1, role), role
+    if (
+        mention.name.column.kind is Kind.CATEGORY
+        and _is_unknown(message, mention.start - 1)
+        and message.before(mention.start - 1, r"(?:in|for|with|on|from)(?: an?| the)?")
+    ):
+        return _taken(message, mention.start - 1, mention.end, Role.FILTER), Role.FILTER
     if mention.name.threshold and message.before(
         mention.start, rf"(?:with|without|{HAVE}|no){_ARTICLE}"
     ):
@@ -127,7 +133,9 @@ def unread_value(message: Message, mention: Mention) -> tuple[str, Role] | None:
 
 def _leads_a_condition(message: Message, at: int) -> bool:
     """As in "who waited over 30 days", where the verb adds nothing to what was read."""
-    following = at + 1 + message.after(at + 1, r"(?:up|for|in|with|of|as)(?: an?)?|an?")
+    following = (
+        at + 1 + message.after(at + 1, r"(?:up|for|in|with|of|as|at|on|by)(?: an?| the)?|an?")
+    )
     is_a_verb = message.before(at, rf"(?:who|that)(?: {HAVE})?(?: not| never)?") or (
         message[at].endswith(("ed", "en")) and following > at + 1
     )
@@ -162,7 +170,7 @@ def unread_words(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str, 
         qualifies = supposed or is_another or message.before(at, f"{_QUALIFIES}|{_COUNTED}")
         names = [name for found in hits[at:end] for name in found]
         is_a_place = message.tokens[at].typed.istitle() and message.before(
-            at, r"(?:in|from|for|at)(?: new)?"
+            at, r"(?:in|from|for|at)(?: new)?|(?:in|from) the"
         )
         if word in DESCRIBES_PEOPLE:
             yield _taken(message, at, at + 1, role), role
@@ -191,11 +199,18 @@ def unread_denials(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str
 def unread_supposition(message: Message, hits: Sequence[Hits]) -> Iterator[tuple[str, Role]]:
     """As in "would it pass if she moved abroad", when nothing in the clause could be read."""
     for at in message.free("if"):
-        start = at + 1 + message.after(at + 1, r"he|she|they|we|i|it|every(?:one|body)")
+        start = (
+            at
+            + 1
+            + message.after(
+                at + 1,
+                r"he|she|they|we|i|it|every(?:one|body)|the(?= (?!model)[a-z]+ (?:was|were) [a-z])",
+            )
+        )
         while start < len(message) and message.roles[start] is Role.ROW:
             start += 1
         end = start
-        while message[end].isalpha() and not message.after(end, r"would|will|what|how|then"):
+        while message[end].isalpha() and not message.after(end, r"would|will|what|how|then|for"):
             end += 1
         unreal = message[at - 1] == "what" or message.has("would(?! you| like)")
         if (

@@ -72,7 +72,13 @@ def _are_joined(message: Message, start: int, end: int) -> bool:
             and (
                 message[at] in FUNCTION
                 or message[at] in VAGUE
-                or message.after(at, rf"[,:;=]|aged?|spent|previously|(?!predict)\w+ed|{SOMEBODY}")
+                or message.after(
+                    at,
+                    (
+                        r"[,:;=]|aged?|spent|(?:use|own|live|work|take|get|pay|hold|need)s?"
+                        rf"|previously|(?!predict)\w+ed|{SOMEBODY}"
+                    ),
+                )
             )
         )
         for at in range(start, end)

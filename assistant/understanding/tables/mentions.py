@@ -112,6 +112,7 @@ def _bridges(message: Message, start: int, end: int) -> bool:
     return end - start <= _WIDEST_GAP and all(
         message.is_free(at)
         and message[at] not in _BREAKS
+        and not message.after(at, "with no|without")
         and (message[at] in FUNCTION or message[at] in VAGUE or message[at] in {"own", "/"})
         for at in range(start, end)
     )

@@ -12,7 +12,9 @@ from rapidfuzz.distance import OSA, Prefix
 from assistant.understanding.spelling import Speller
 from assistant.understanding.tables.english import (
     FUNCTION,
+    GREATER,
     KEYWORDS,
+    LESSER,
     UNITS,
     Sense,
     has_synonyms,
@@ -28,6 +30,7 @@ from xai_engine.tables.columns import Column
 _FEW_LEVELS, _MANY_LEVELS = 30, 300
 _NEARLY, _GUESSED = 0.8, 0.65
 _LONGEST_RUN = 4
+_SOMEBODY_WHO_DOES = r"(?!number)[a-z]{3,}(?:er|or|ant|dent|ee|ist)"
 _PARTICLES = {"in", "on", "up", "out", "off"}
 _LISTED = frozenset(KEYWORDS)
 _NO_SLIPS = {*KEYWORDS, *UNITS, "halve", "halved", "halving", "tripled", "waive"}
@@ -92,7 +95,8 @@ class Lexicon:
             # A "townhouse" among categories is one word, and not every house.
             words = words_in(name.text)
             glued = name.of is not Of.LEVEL
-            name.read([part for w in words for part in (self._parts_of(w) if glued else [w])])
+            parts = [part for w in words for part in (self._parts_of(w) if glued else [w])]
+            name.read(list(_compounded(parts)))
         rivals = [name for name in names if name.of in {Of.COLUMN, Of.LEVEL}]
         uses = Counter(root for name in rivals for root in set(map(stem, name.words)))
         for name in names:
@@ -113,17 +117,21 @@ class Lexicon:
     def _parts_of(self, word: str) -> list[str]:
         """In a name, a whole word may also be glued to a clipped one, as in "custscore"."""
         parts = self._unglued(word)
-        if len(parts) == 1 and word.isalpha() and not self._speller.is_english(word):
+        if len(parts) == 1 and word.isalpha() and not self._is_a_word(word):
             cuts = [(cut, word[cut:]) for cut in (3, 4)] + [(cut, word[:cut]) for cut in (-3, -4)]
             for cut, whole in cuts:
-                if (len(whole) > 3 and self._is_a_part(whole)) or (whole == "age" and cut > 0):
+                if (
+                    len(whole) > 3
+                    and self._is_a_part(whole)
+                    and not word.endswith(("ed", "meter", "gram"))
+                ) or (whole == "age" and cut > 0):
                     self._split[word] = parts = [word[:cut], word[cut:]]
                     break
         return parts
 
     def _unglued(self, word: str, most_parts: int = 4) -> list[str]:
         """Words written as one, such as "hoursperweek", come apart."""
-        if len(word) < 6 or len(word) > 40 or self._speller.is_english(word) or most_parts < 2:
+        if len(word) < 6 or len(word) > 40 or self._is_a_word(word) or most_parts < 2:
             return [word]
         for cut in range(len(word) - 3, 1, -1):
             if self._is_a_part(word[:cut]):
@@ -131,6 +139,14 @@ class Lexicon:
                 if all(map(self._is_a_part, rest)):
                     return [word[:cut], *rest]
         return [word]
+
+    def _is_a_word(self, word: str) -> bool:
+        """The speller knows few rare words, but often the root of one such as "paperless"."""
+        root = re.sub(r"(?:less|ful|ness|(?<=[sxh])es|ed|ing)$", "", word)
+        roots = (root, f"{root}e", re.sub(r"(.)\1$", r"\1", root)) if len(root) > 3 else ()
+        return word in _LISTED or any(
+            map(self._speller.is_english, (word, *roots * (root != word)))
+        )
 
     def _is_a_part(self, word: str) -> bool:
         common = word in FUNCTION or len(list(senses(word, self._speller.is_english))) > 1
@@ -158,6 +174,8 @@ class Lexicon:
             return word
         if (root := re.sub(r"^(?:un|non)", "", word)) != word and stem(root) in self._by_sense:
             return word
+        if word.endswith(("ches", "shes", "xes", "less")) and self._is_a_word(word):
+            return word
         if len(word) > 3 and not any(map(self._speller.is_english, (word, word.removesuffix("s")))):
             slips = 2 if len(word) > 7 else 1
             near = process.extract(
@@ -184,6 +202,13 @@ class Lexicon:
                 }
             elif token.word == "NAME":
                 found[start] = {name: _all_of(name, 1.1) for name in self.exact[token.text]}
+            elif re.fullmatch(_SOMEBODY_WHO_DOES, token.word) and message[start + 1] == "N":
+                # "Lender 12" is a row, though the word is near that of a loan.
+                found[start] = {
+                    name: places
+                    for name, places in found[start].items()
+                    if token.word in name.words or token.word in GREATER | LESSER
+                }
             for end in range(start + 2, min(start + _LONGEST_RUN, len(message)) + 1):
                 run = [token.text for token in message.tokens[start:end]]
                 is_proper = all(token.typed.istitle() for token in message.tokens[start:end])
@@ -199,7 +224,8 @@ class Lexicon:
         """Several words that make one in a name, or that a name gives by their initials."""
         joined, initials = "".join(run), "".join(word[0] for word in run)
         for name in self._whole.get(joined, ()):
-            if not name.is_worded:
+            # "Off hours" is only a name with its small word.
+            if not name.is_worded or (name.answers and name.words[0] in UNITS):
                 yield name, _all_of(name, 1)
         if not any(word in FUNCTION - {"co", "non", "up", "over"} for word in run):
             for name, place in self._places.get(joined, ()):
@@ -291,6 +317,16 @@ class Lexicon:
             return _GUESSED * (not is_english or (long == word and len(short) < 6 and is_a_code))
         is_a_word = is_english and bool(re.search("[aeiouy]", short))
         return _GUESSED * (not is_a_word and _contracts(short, long, shared))
+
+
+def _compounded(words: Sequence[str]) -> Iterator[str]:
+    """Two words that have synonyms only together, as "part time" has, are one."""
+    rest = list(words)
+    while rest:
+        joined = "".join(rest[:2])
+        length = 2 if joined in _LISTED and has_synonyms(joined) and len(joined) > 7 else 1
+        yield "".join(rest[:length])
+        del rest[:length]
 
 
 def _contracts(short: str, long: str, shared: int) -> bool:

@@ -29,7 +29,7 @@ _THRESHOLDS = {
 }
 _VAGUE_WEIGHT = 0.3
 # In a question these would as often be something else.
-_UNITS_IN_NAMES = {"min": "minute", "nights": "day"}
+_UNITS_IN_NAMES = {"min": "minute", "nights": "day", "s": "second"}
 _YEAR, _MONTH, _DAY = UNITS["year"], UNITS["month"], UNITS["day"]
 # A span with no unit in its name is told by its greatest value: no contract lasts 72 years.
 _MOST_YEARS, _MOST_MONTHS = 40, 480
@@ -113,6 +113,11 @@ class Name:
     def is_worded(self) -> bool:
         return bool(self.words)
 
+    @cached_property
+    def small_words(self) -> frozenset[str]:
+        """Those left out of `words`, as in "up to date"."""
+        return FUNCTION.intersection(words_in(self.text))
+
     @property
     def takes_amounts(self) -> bool:
         counts = self.column.kind in {Kind.NUMBER, Kind.DATE}
@@ -121,6 +126,12 @@ class Name:
     @property
     def is_age(self) -> bool:
         return "age" in self.words and self.column.kind is Kind.NUMBER
+
+    @property
+    def is_a_year(self) -> bool:
+        return (
+            1800 < (self.column.low or 0) <= (self.column.high or 0) < 2100 and self.unit == _YEAR
+        )
 
     @property
     def is_an_hour(self) -> bool:
@@ -156,7 +167,10 @@ class Name:
         own = self.unit or (_YEAR if self.is_age else None)
         if own is None and self.measure == "time" and unit in {_YEAR, _MONTH, UNITS["decade"]}:
             high = self.column.high or 0
-            own = _DAY if high > _MOST_MONTHS else _MONTH if high > _MOST_YEARS else None
+            in_months = high > _MOST_YEARS or (
+                high % 12 == 0 and self.column.middle in {6, 12, 18, 24}
+            )
+            own = _DAY if high > _MOST_MONTHS else _MONTH if in_months else None
         if unit is None or own is None or unit.measure != own.measure:
             return number
         exact = number * unit.size / own.size

@@ -1,9 +1,15 @@
 """Reading the words around each number or date of a message."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from assistant.understanding.tables.amounts import Amount, ages, direction, in_words
+from assistant.understanding.tables.amounts import (
+    Amount,
+    ages,
+    direction,
+    direction_of_a_verb,
+    in_words,
+)
 from assistant.understanding.tables.comparators import AFTER, BEFORE, LESS, MORE
 from assistant.understanding.tables.english import (
     BE,
@@ -44,6 +50,20 @@ def amounts_in(message: Message, hits: Sequence[Hits]) -> Iterator[Amount]:
             yield (last := amount)
 
 
+def keep_digits_in_names(message: Message, hits: Sequence[Hits]) -> None:
+    """The 2 of "CO2" is neither an amount nor a row."""
+    for at in message.free("N"):
+        glued = message[at - 1] + message.tokens[at].typed
+        if at and any(
+            name.takes_amounts
+            and not name.threshold
+            and name in hits[at - 1]
+            and glued in name.text.lower()
+            for name in hits[at]
+        ):
+            message.words[at] = "NAME"
+
+
 def _is_part_of_a_name(message: Message, hits: Sequence[Hits], at: int) -> bool:
     """As the 90 is in "calls in 90 days over 5", where that is the column."""
     said = message.before(at, r"lately|per|in|last|past|at|for") or message.after(
@@ -78,7 +98,7 @@ class _Reading:
             return ages(found.at, found.end + 1, self._token.number)
         if message[found.end] == "s":
             found.end += 1
-            if message.before(found.at, "the") and self._token.number in range(1800, 2100, 10):
+            if message.before(found.at, "the") and self._token.number % 10 == 0:
                 return replace(ages(found.at, found.end, self._token.number), unit=None)
         if self._range() or self._new_value() or self._comparison() or self._step():
             return found
@@ -90,6 +110,9 @@ class _Reading:
                 found.start, rf"(?:{BE}|{HAVE}|with|of|at|in|on|to|than)(?: about| around| an?)?"
             )
             counts = any(n.takes_amounts for h in self._hits[found.end :][:1] for n in h)
+            counts = counts or bool(
+                message.after(found.end, r"(?:an?|per) (?:day|week|month|year)")
+            )
             found.bare = not (linked or counts or found.unit)
         return found
 
@@ -113,6 +136,10 @@ class _Reading:
             found.end += message.after(found.end, "points?|units?|degrees?|occasions?")
 
     def _is_filler(self, at: int) -> bool:
+        if self._message[at] == "per" or (
+            self._message.before(at, "per") and self._message[at] in UNITS
+        ):
+            return True
         free = self._message.is_free(at) and at not in self._used and self._message[at] != "N"
         return free and (self._message[at] in _LINKS or bool(self._hits[at]))
 
@@ -127,7 +154,7 @@ class _Reading:
         while end < self._found.end + 3 and self._is_filler(end):
             yield (end := end + 1)
 
-    def _verb(self) -> int | None:
+    def _verb(self, way: Callable[[str], int] = direction) -> int | None:
         message, start = self._message, self._found.start
         earlier = range(
             start - 1, max(start - _FARTHEST_VERB, message.sentence_start(start) - 1), -1
@@ -138,7 +165,7 @@ class _Reading:
                 for at in earlier
                 if at not in self._used
                 and not self._is_a_name(at)
-                and (direction(message[at]) or message.after(at, r"multipl\w+|divid\w+"))
+                and (way(message[at]) or message.after(at, r"multipl\w+|divid\w+"))
             ),
             None,
         )
@@ -148,7 +175,7 @@ class _Reading:
         opener = next((at for at in self._starts() if message[at - 1] in {"between", "from"}), None)
         between = opener is not None and message[opener - 1] == "between"
         joint = message.after(
-            found.end, rf"(?:-|to|through|until{'|and' * between})(?: [$€£])? (?:N|DATE)"
+            found.end, rf"(?:-|(?:up )?to|through|until{'|and' * between})(?: [$€£])? (?:N|DATE)"
         )
         if not joint or not message.is_free(found.end + joint - 1):
             return False
@@ -246,7 +273,9 @@ class _Reading:
         passive = message.before(found.start - by, rf"{BE} (?!aged)[a-z]+")
         changes = not passive or self._verb() is not None or self._is_set()
         if by and self._token.word == "N" and changes:
-            found.verb, found.start = self._verb(), found.start - by
+            plain = self._verb()
+            found.verb = self._verb(direction_of_a_verb) if plain is None else plain
+            found.start -= by
         elif before is not None and not (
             after is not None
             and message[after] in GREATER | LESSER
@@ -260,7 +289,9 @@ class _Reading:
         else:
             return False
         verb = "" if found.verb is None else message[found.verb]
-        found.sign = -1 if direction(verb) < 0 or verb.startswith("divid") or verb == "-" else 1
+        found.sign = (
+            -1 if direction_of_a_verb(verb) < 0 or verb.startswith("divid") or verb == "-" else 1
+        )
         scales = verb.startswith(("multipl", "divid")) or message[found.at - 2] == "factor"
         found.tests = [("multiply" if scales else "add", self._token)]
         return True

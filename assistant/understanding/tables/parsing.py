@@ -14,6 +14,7 @@ from assistant.understanding.tables.mentions import Mention, candidates, likelie
 from assistant.understanding.tables.message import Message, Role
 from assistant.understanding.tables.names import Hits, Lexicon
 from assistant.understanding.tables.naming import Name, Of
+from assistant.understanding.tables.numbers import keep_digits_in_names
 from assistant.understanding.tables.tokens import message_of
 from knowledgebase.queries import Edit, Filter
 from xai_engine.tables.columns import Value
@@ -65,6 +66,7 @@ def parse(
     message = message_of(text, lexicon, is_id)
     hits = lexicon.hits(message, synonyms or {})
     found = Parsed(words=" ".join(token.text for token in message.tokens))
+    keep_digits_in_names(message, hits)
     found.rows = rows.named_rows(message, hits)
     rows.name_what_rows_are(message, hits)
     outcomes.set_aside(message, hits)

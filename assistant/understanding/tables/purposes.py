@@ -37,7 +37,7 @@ _NEW = (
     r"|where|that|aged|:|,)"
 )
 _FOR_ALL = r"for every(?:one|body)(?! who| with| over| under)|instead(?! of)"
-_TO_ALL = r"(?:to|for|from|on) (?:every\w*|all|each|any\w*)"
+_TO_ALL = r"(?:to|for|from|on) (?:every\w*|all|each|any\w*)|everywhere"
 _AS_IF = r"(?:with|as|at|on)(?: an?)?|would (?:\S+ ){1,4}with(?:out)?"
 _ONLY_LOOKS = r"(?:look|consider|filter|focus|restrict|limit|ask)\w*|only|just"
 _ENDS_A_CLAUSE = r"(?:,|or|who|whose|that|for|among|would|what|how) "
@@ -155,7 +155,7 @@ def _is_supposed(message: Message, condition: Condition, has_rows: bool) -> bool
     particular = has_rows or message.has(
         "he|she|his|her|it|its|they|their|everyone|everybody|all", start, at
     )
-    inverted = has_rows and message[start] in {"were", "had"} and message.has("would")
+    inverted = has_rows and message[start] in {"were", "had"} and message.has("would|, what")
     supposes = inverted or message.has(_SUPPOSES, start, at)
     if not supposes and message.has("if", start, at):
         unreal = message.has(
@@ -201,6 +201,7 @@ def _is_predicate(message: Message, condition: Condition, start: int) -> bool:
         condition.end, rf"(?:{SOMEBODY} )?(?:were|was|had|got|became)"
     ):
         return False
+    is_a_plural = message.has(rf"\w+s|\w*men|{SOMEBODY}", condition.end - 1, condition.end + 1)
     for at in range(condition.at - 1, start - 1, -1):
         word, own = message[at], at in condition.places
         if message.after(at, rf"{BE}|{HAVE}|do|does|did|{_BECOMES}|=|got") or (
@@ -211,7 +212,9 @@ def _is_predicate(message: Message, condition: Condition, start: int) -> bool:
                 "whose",
                 "where",
             }
-        if message.after(at, "for (?:all|every|each)"):
+        if message.after(at, "for (?:all|every|each)|(?:what|how) (?:would|will)"):
+            return False
+        if word == "to" and at and message.roles[at - 1] is Role.EDIT and is_a_plural:
             return False
         if word == "with" and message.before(at, rf"{BE}(?: not)? \w+ed"):
             continue

@@ -9,10 +9,12 @@ from assistant.understanding.tables.english import (
     GREATER,
     HAVE,
     LESSER,
+    MEASURES,
     PAST,
     PEOPLE,
     ROWS,
     SOMEBODY,
+    THINGS,
     UNITS,
     is_plain,
 )
@@ -42,7 +44,8 @@ _ASKS_OF_A_ROW = (
 _NO_THING = r"late|early|mid|year|around|roughly|approximately|past|beyond|\w+(?:ly|s|ed)"
 _COMPARATIVE = "|".join(sorted(GREATER | LESSER))
 _AN_AMOUNT = (
-    rf"\+|plus|times|points|(?:or|and) (?:{_COMPARATIVE}|over|above|under|below|up)(?! than"
+    rf"\+|plus|times|points|(?:an?|per) (?:day|week|month|year)|(?:or|and) (?:{_COMPARATIVE}|over"
+    r"|above|under|below|up)(?! than"
     rf"| N)|(?:{_COMPARATIVE})(?! likely| than)"
 )
 _LISTED = (
@@ -104,6 +107,7 @@ def named_rows(message: Message, hits: Sequence[Hits]) -> list[int | str]:
         elif _could_be_a_row(message, at):
             lead = (
                 message.before(at, _INTRODUCTION)
+                or _follows_a_known_thing(message, at, hits)
                 or _follows_what_rows_are(message, at, hits)
                 or _follows_a_thing(message, at, hits)
             )
@@ -135,6 +139,18 @@ def _is_an_ordinal_of_a_thing(message: Message, at: int, hits: Sequence[Hits]) -
     return message[at - 1] == "the" and is_a_thing and not (hits[at] or ranks)
 
 
+def _follows_a_known_thing(message: Message, at: int, hits: Sequence[Hits]) -> bool:
+    """ "Order 19" is a row beside a column "order total", but not beside one of order codes."""
+    noun = message[at - 1]
+    if noun not in THINGS or message.before(at - 1, r"with(?: an?)?|whose|where|an?|their|per"):
+        return False
+    counts = message.after(at + 1, r"\w+[^s\W]s") and any(hits[at + 1 : at + 2])
+    return not counts and not any(
+        name in hits[at] or {*name.words} - {"id", "number", "num", "nr", "code"} == {noun}
+        for name in hits[at - 1]
+    )
+
+
 def _follows_what_rows_are(message: Message, at: int, hits: Sequence[Hits]) -> bool:
     """In "engine 14" the noun only opens names such as "engine age", and stands for none."""
     names = (
@@ -150,6 +166,7 @@ def _follows_what_rows_are(message: Message, at: int, hits: Sequence[Hits]) -> b
         )
         and not name.words[0].endswith(("ed", "ly"))
         and name not in beside
+        and not any(message[at - 1] in words for words in MEASURES.values())
         and any(not name.is_vague(place) for place in range(1, len(name.words)))
         for name in names
     )
@@ -186,8 +203,8 @@ def _is_a_value(message: Message, at: int, hits: Sequence[Hits]) -> bool:
         return True
     return any(
         name.column.kind is Kind.NUMBER
-        and (name in hits[at - 2] or (len(name.words) == 1 and places[0].strength >= 1))
-        for name, places in hits[at - 1].items()
+        and (name in hits[at - 2] or (len(name.words) == 1 and name.words[0] == message[at - 1]))
+        for name in hits[at - 1]
     )
 
 
@@ -210,12 +227,15 @@ def count_in(message: Message, hits: Sequence[Hits]) -> int | None:
     return None
 
 
-def name_what_rows_are(message: Message, hits: Sequence[Hits]) -> None:
+def name_what_rows_are(message: Message, hits: list[Hits]) -> None:
     """In "for parcels that", a plural that names nothing stands for the rows, as "people" does."""
     for at, word in enumerate(message.words):
         is_a_plural = re.fullmatch(r"[a-z]{2,}[^siu]s", word) and word not in UNITS
         # The "donor" of "donor age" is the row too.
         named = any(not name.is_age or name.words[0] == "age" for name in hits[at])
+        if (thing := word.removesuffix("s")) in THINGS and word != thing:
+            # "Cars" in a table of cars are the rows, whatever the word is a synonym of.
+            named = any(hit.strength >= 1 for found in hits[at].values() for hit in found.values())
         if not is_a_plural or is_plain(word) or named or direction(word) or in_words(message, at):
             continue
         start = at
@@ -223,10 +243,11 @@ def name_what_rows_are(message: Message, hits: Sequence[Hits]) -> None:
             start -= 1
         leads = message.before(start, r"(?:for|among|on|about|many|all|if)(?: all)?(?: the)?")
         described = message.after(at + 1, r"with|without|that|who|whose|which|where|having")
-        measured = message.has("N|DATE", at + 1, at + 5)
+        measured = message.has("N|DATE", at + 1, at + 5) and not message.has(PAST, at + 1, at + 3)
         counted = message.before(start, r"N|no|without|with|any|more|fewer|less")
         if (described and not counted) or (leads and not measured and message[at + 1] != "of"):
             message.words[at] = "people"
+            hits[at] = {name: found for name, found in hits[at].items() if name.is_age}
 
 
 def may_be_one(message: Message, amount: Amount) -> bool:
@@ -245,7 +266,7 @@ def bare_rows(message: Message, hits: Sequence[Hits]) -> list[int | str]:
     for at in message.free("N"):
         before = message[at - 1]
         is_noun = before.isalpha() and before not in FUNCTION and message.is_free(at - 1)
-        leads = message.before(at, rf"(?:{_LEADS_A_ROW}|of|that|come)(?: not)?")
+        leads = message.before(at, rf"(?:{_LEADS_A_ROW}|of|that|come|but|while|whereas)(?: not)?")
         counts = message[at + 1].endswith("s") and message[at + 1] not in FUNCTION
         if _could_be_a_row(message, at) and (is_noun or leads) and not counts:
             rows, end = _list_at(message, at, hits)

@@ -50,6 +50,8 @@ _RESPELLED = {
     r"\ban? (\w+) and a half\b": r"1.5 \1",
     r"(\d) and a half\b": r"\1.5",
     r"(?<=[a-z]) and a half\b": " point five",
+    r"\bby a quarter\b(?! of)": "by 25%",
+    r"\bby a tenth\b(?! of)": "by 10%",
     r"\bdata[ -](set|base)": r"data\1",
     r"\bw/o\b": "without",
     r"\bw/ ": "with ",

@@ -36,13 +36,13 @@ _SIZES = {
 _DID = rf"(?: {PAST}| [a-z]{{2,}}en| made| done)?"
 _ANY = r"(?: any| some| an?)?(?: time (?:in|on|at)(?: the)?)?"
 _NONE = (
-    rf"(?:no|zero|never(?: {BE}| {HAVE})?{_DID}|without any|did not (?:spend|serve)"
-    rf"|(?:nobody|no one|none of them) {HAVE}"
+    rf"(?:non?|zero|never(?: {BE}| {HAVE})?{_DID}|without any|did not (?:spend|serve)"
+    rf"|(?:nobody|no one|none of them) {HAVE}|(?<=are )not in"
     rf"|(?:not {HAVE}|{HAVE} not)(?: had| been)?{_DID}){_ANY}"
 )
 _SOME = (
     rf"(?:(?:{SOMEBODY}|comes?|came) with|(?:who|that|either|\)) {HAVE}(?: had| been)?{_DID}"
-    rf"|who spent|many {SOMEBODY} {HAVE}(?: had| been)?){_ANY}"
+    rf"|who spent|who are in|(?:many|of) {SOMEBODY} {HAVE}(?: had| been)?){_ANY}"
 )
 _LACKS = r"(?:without|lack(?:s|ing)?)(?: an?| any)?"
 _HAS_ONE = rf"(?:with|{HAVE}|got) (?:an?|any|some)"
@@ -51,7 +51,7 @@ _GIVES_UP = (
     r"(?: all)?(?: (?:the|her|his|their|its))?"
 )
 _ENDS = r"and|or|but|who|,"
-_FEW = 3
+_FEW, _FEW_LEVELS = 3, 30
 
 
 def fixed_columns(message: Message, hits: Sequence[Hits]) -> Iterator[str]:
@@ -80,10 +80,16 @@ def conditions_in(message: Message, hits: Sequence[Hits], surest: bool) -> Itera
             return levels.is_meant(mention)
         if mention.name.answers:
             return flags.is_meant(message, mention)
+        is_a_count = mention.name.takes_amounts and mention.coverage > 0.65
+        is_its_head = (
+            len(mention.name.words) - 1 in mention.hits and message[mention.start - 1] == "whose"
+        )
         held = mention.coverage > 0.4 and not mention.plain
-        cue = rf"{_NONE}|{_GIVES_UP}" + rf"|{SOMEBODY} with|{_LACKS}" * held
-        cued = message.before(mention.start, cue) or message.after(mention.end, "free")
-        return mention.is_clear or bool(mention.is_telling and cued)
+        cue = rf"{_NONE}|{_GIVES_UP}" + rf"|{SOMEBODY} with|{_LACKS}|single" * held
+        cued = message.before(mention.start, cue + "|whose" * held) or message.after(
+            mention.end, "free"
+        )
+        return mention.is_clear or bool(cued and (mention.is_telling or is_a_count or is_its_head))
 
     for tied in likeliest(list(filter(is_meant, every))):
         mention, found = tied[0], None
@@ -98,6 +104,7 @@ def conditions_in(message: Message, hits: Sequence[Hits], surest: bool) -> Itera
             found = levels.condition(tied)
         elif mention.name.of is Of.COLUMN:
             found = _missing(message, hits, mention) or flags.condition(message, mention)
+            found = found or _none_of_it(message, mention)
             found = found or (None if surest and not lacks else _by_size(message, mention))
         if found:
             message.claim(found.places, Role.EDIT if found.edits else Role.FILTER)
@@ -110,7 +117,8 @@ def unseen_categories(message: Message, hits: Sequence[Hits]) -> Iterator[Condit
     for mention, *_ in likeliest(named):
         at, column = mention.end + 1, mention.name.column
         length = message.after(at, r"[a-z]+(?: [a-z]+)?(?= [,;.?]| and\b|$)|[a-z]+")
-        if column.kind is Kind.CATEGORY and message[mention.end] in {"=", ":"} and length:
+        is_a_value = length and message[at] not in FUNCTION
+        if column.kind is Kind.CATEGORY and message[mention.end] in {"=", ":"} and is_a_value:
             places = {*range(mention.start, at + length)}
             if all(map(message.is_free, places)):
                 message.claim(places, Role.FILTER)
@@ -150,6 +158,16 @@ def _missing(message: Message, hits: Sequence[Hits], mention: Mention) -> Condit
     places = {*range(mention.start - lead, mention.end + trail), *denial}
     test = "!=" if denied else "==", None
     return Condition(mention.name.column.name, [[test]], places, max(places))
+
+
+def _none_of_it(message: Message, mention: Mention) -> Condition | None:
+    """As in "with no degree", where one of the categories is "none"."""
+    column, start = mention.name.column, mention.start
+    none = next((level for level in column.levels[:_FEW_LEVELS] if level.lower() == "none"), None)
+    lead = message.before(start, rf"{_NONE}|without(?: an?| any)?")
+    if not (none and lead):
+        return None
+    return Condition(column.name, [[("==", none)]], {*range(start - lead, mention.end)}, start)
 
 
 def _by_size(message: Message, mention: Mention) -> Condition | None:
@@ -203,6 +221,11 @@ def _by_size(message: Message, mention: Mention) -> Condition | None:
     ):
         op = "<" if word.startswith("young") else ">"
         return Condition(column.name, [[(op, middle)]], {*mention.span}, start)
+    for op, words in _SIZES.items():
+        trail = message.after(mention.end, rf"(?:is|are) (?:very )?(?:{words})(?! than| N)")
+        if trail and message.before(start, r"(?:whose|where|when)(?: the| their)?(?: \w+)?"):
+            places = {*range(start, mention.end + trail)}
+            return Condition(column.name, [[(op, middle)]], places, start)
     for lead, test in readings:
         if lead and not message.after(mention.end, rf"{IS}(?:\w+ )?N"):
             return Condition(column.name, [[test]], {*range(start - lead, mention.end)}, start)
