@@ -4,7 +4,13 @@ from collections.abc import Sequence
 
 from knowledgebase import precedent_facts, record_facts, vote_facts
 from knowledgebase.facts import Fact, Finding
-from knowledgebase.netlists import design_facts, gate_facts, host_facts, measure_facts
+from knowledgebase.netlists import (
+    design_facts,
+    gate_facts,
+    host_facts,
+    measure_facts,
+    suspect_facts,
+)
 from knowledgebase.netlists.context import CellLibrary, Gate, GateContext, Netlist
 from knowledgebase.netlists.gate_facts import joined, showing
 from knowledgebase.netlists.words import GATES, TROJAN, other_than
@@ -53,12 +59,13 @@ def several(gates: Sequence[Gate]) -> Finding:
     return Finding(
         [
             showing(
-                joined(*map(gate_facts.reason, named)), sheet, measure_facts.measurements(named)
+                joined(*map(gate_facts.reason, named), *map(gate_facts.place, named)),
+                sheet,
+                measure_facts.measurements(named),
             ),
             Fact("help:gates", left) if gates[len(named) :] else None,
         ],
         map(measure_facts.condition, named),
-        map(gate_facts.place, named),
     )
 
 
@@ -81,6 +88,18 @@ def predict(context: GateContext, query: Query) -> Finding:
     if query.aspect in ("trigger", "payload") and netlist.flagged and not query.rows:
         rule = context.kb.knowledge.glossary["parts"].fact
         return Finding([design_facts.part(netlist, query.aspect)], [], [rule])
+    if query.aspect == "parts" and netlist.flagged:
+        both = joined(design_facts.part(netlist, "trigger"), design_facts.part(netlist, "payload"))
+        return Finding([both], [suspect_facts.taps(netlist)], room=1)
+    if query.aspect == "groups" and netlist.flagged:
+        counted = joined(design_facts.groups(netlist), design_facts.outcome(netlist))
+        return Finding([counted], [context.kb.knowledge.glossary["group"].fact])
+    if query.aspect == "further":
+        return Finding([suspect_facts.further(context.gates(query))])
+    if query.aspect == "lines" and query.rows:
+        return Finding([joined(*map(gate_facts.verdict, context.gates(query)[:_MOST_COMPARED]))])
+    if query.aspect == "lines" and netlist.flagged:
+        return Finding([suspect_facts.lines(netlist)])
     if query.aspect == "group":
         return Finding([design_facts.group_in_full(netlist, query.count or 1)])
     if not query.rows and query.aspect != "beyond":

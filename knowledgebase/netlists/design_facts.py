@@ -9,7 +9,7 @@ from knowledgebase.wording import amount, percent, some_of
 from xai_engine.netlists.model import NetlistModel
 
 MOST_LISTED = 100
-_NAMED, _IN_SHEET = 5, 15
+_CLOSEST, _NAMED, _IN_SHEET = 3, 5, 15
 
 NOT_PROOF = Fact(
     "case:clean",
@@ -84,9 +84,15 @@ def outcome(netlist: Netlist) -> Fact:
     )
 
 
+def named_at_first(netlist: Netlist) -> int:
+    """How many gates `ranking` names when it is given no count."""
+    count = len(netlist.flagged) or _CLOSEST
+    return count if count <= _NAMED + 1 else _NAMED
+
+
 def ranking(netlist: Netlist, count: int | None = None, shown: int = _IN_SHEET) -> Fact:
     """The flagged gates; or the first `count`, flagged or not."""
-    first = netlist.found.ranking[: min(count or 3, MOST_LISTED)].tolist()
+    first = netlist.found.ranking[: min(count or _CLOSEST, MOST_LISTED)].tolist()
     cells = first if count or not netlist.flagged else netlist.flagged
     names = some_of(netlist.names(cells), count or _NAMED)
     text = f"The most suspicious gate is {names}"
@@ -118,10 +124,14 @@ def group(netlist: Netlist, number: int, most: int = 3) -> Fact | None:
     )
 
 
+def groups(netlist: Netlist) -> Fact:
+    return Fact("help:group", f"I find {amount(len(netlist.found.suspects), 'group')} of suspects.")
+
+
 def group_in_full(netlist: Netlist, number: int) -> Fact:
     suspects = netlist.found.suspects
     if (fact := group(netlist, number, 10)) is None:
-        return Fact("help:group", f"I find {amount(len(suspects), 'group')} of suspects.")
+        return groups(netlist)
     sheet = ranked(netlist, suspects[number - 1].cells[:MOST_LISTED], f"Group {number}")
     return replace(fact, exhibits=(sheet,))
 

@@ -2,13 +2,28 @@
 
 from knowledgebase import model_facts, record_facts
 from knowledgebase.facts import Fact, Finding
-from knowledgebase.netlists import decision, design_facts, gate_facts, host_facts, measure_facts
+from knowledgebase.netlists import (
+    anatomy,
+    decision,
+    design_facts,
+    gate_facts,
+    host_facts,
+    measure_facts,
+)
 from knowledgebase.netlists.context import GateContext
 from knowledgebase.netlists.words import TROJAN
 from knowledgebase.queries import Query
-from knowledgebase.questions import record, voters
+from knowledgebase.questions import record, talk, voters
 
 _AS_FOR_ANY_MODEL = {"explainable", "calibration"}
+_OF_THE_GATE_ITSELF = ("rarity", "control", "observation")
+
+
+def about(context: GateContext, query: Query) -> Finding:
+    """The commonest open questions are told apart by the reader, which names their entry."""
+    if entry := context.kb.knowledge.glossary.get(query.aspect or ""):
+        context.retrieved = [entry.fact]
+    return talk.about(context, query)
 
 
 def importance(context: GateContext, query: Query) -> Finding:
@@ -66,7 +81,11 @@ def performance(context: GateContext, query: Query) -> Finding:
 
 def data(context: GateContext, query: Query) -> Finding:
     kb, model = context.kb, context.model
-    if query.rows or query.aspect == "beyond":
+    if query.aspect in anatomy.ANSWERERS and (
+        found := anatomy.ANSWERERS[query.aspect](context, query)
+    ):
+        return found
+    if query.rows or query.aspect in ("beyond", "gate", "measure", "rarity"):
         return _about_a_gate(context, query)
     if query.aspect in ("design", "wiring"):
         netlist = context.netlist
@@ -94,7 +113,17 @@ def _about_a_gate(context: GateContext, query: Query) -> Finding:
             measure_facts.measurement(gate, places[c]) for gate in gates for c in query.columns
         ]
         return Finding([gate_facts.joined(*asked)])
+    if query.rows[1:] and query.aspect != "measure":
+        gates = context.gates(query)[:4]
+        return Finding(
+            [gate_facts.joined(*map(gate_facts.wiring, gates))], map(gate_facts.place, gates)
+        )
     gate = decision.one_gate(context, query)
+    if query.aspect == "measure":
+        columns = measure_facts.summary_columns(context.model)
+        own = [places[name] for name in _OF_THE_GATE_ITSELF if name in places] or columns[:3]
+        measured = gate_facts.joined(*(measure_facts.measurement(gate, at) for at in own))
+        return Finding([gate_facts.showing(measured, measure_facts.measurements([gate]))])
     shown = gate_facts.picture(gate), measure_facts.measurements([gate])
     return Finding(
         [gate_facts.showing(gate_facts.wiring(gate), *shown), gate_facts.verdict(gate)],

@@ -23,6 +23,7 @@ _ANSWERERS: dict[Intent, Callable[[GateContext, Query], Finding]] = {
     Intent.DATA: overview.data,
     Intent.DISPUTE: changes.dispute,
     **TALK,
+    Intent.ABOUT: overview.about,
 }
 
 

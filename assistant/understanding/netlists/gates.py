@@ -3,18 +3,26 @@
 import re
 from collections.abc import Callable, Container, Reversible, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from knowledgebase import Query
 from knowledgebase.netlists.context import Netlist, Upload, newest_netlist
-from knowledgebase.wording import ORDINALS
+from knowledgebase.netlists.design_facts import MOST_LISTED, named_at_first
+from knowledgebase.wording import DIGIT_WORDS, ORDINALS
 
 LISTING = "suspects"
 """The aspect of a request for the ranked list."""
 STAND_IN = "gate 7"
-"""What the table reader is given in place of any gates."""
+"""What takes the place of any gates in a message."""
+NUMBERS = {word: number for number, word in enumerate((*DIGIT_WORDS, "ten")) if number > 1}
+NUMBERS |= {"couple": 2, "twelve": 12, "dozen": 12, "fifteen": 15, "twenty": 20, "thirty": 30}
+NUMBERS |= {"fifty": 50, "hundred": 100}
 
 _NOUN = r"(?:one|gate|cell|suspect|instance|candidate|finding|hit|offender)"
-_NOT_A_GATE = r"(?! (?:\d|two|three|few|five|ten|group|host|voter|time|design|netlist|file|place))"
+_NOT_A_GATE = (
+    rf"(?! (?:\d|{'|'.join(NUMBERS)}|few|ones|gates|cells|suspects|group|host|voter|time|design"
+    r"|netlist|file|place|batch|page|step|thing|line|part|trojan|answer))"
+)
 _NTH = rf"{'|'.join(ORDINALS)}|\d{{1,7}}(?:st|nd|rd|th)"
 _RANKED = r"(?:(?:most )?(?:suspicious|likely|ranked|flagged) )?"
 _PLACE = re.compile(
@@ -34,7 +42,8 @@ _JARGON = re.compile(
     r"f1|e_pars|top\d+|eli5|k\d+|[a-z]+[2-9]|.*\.(?:v|gz|lib|csv|json)", re.IGNORECASE
 )
 _GATE_LIKE = re.compile(r"[ugn]\d+", re.IGNORECASE)
-_MOST_TRIMMED = 3
+_MOST_TRIMMED, _MOST_RECALLED = 3, 20
+_OF_ALL_SUSPECTS = {"groups", "parts", "lines", "storage", "makeup", "taps", "reach"}
 
 
 @dataclass(frozen=True)
@@ -46,23 +55,46 @@ class Focus:
     """The netlist's place among what was brought in, from 1."""
     cells: list[int]
     """The gates that "it" and "this one" stand for, if any were spoken of."""
+    earlier: list[int]
+    """Those that were spoken of before, the latest first."""
+    listed: int
+    """How far down the ranking the last list went."""
 
     @classmethod
     def of(cls, uploads: Sequence[Upload], history: Reversible[Query]) -> Focus | None:
         if (netlist := newest_netlist(uploads)) is None:
             return None
         number = uploads.index(netlist) + 1
-        for query in (query for query in reversed(history) if query.sample == number):
-            cells = [cell for cell in map(netlist.cell_of, query.rows) if cell is not None]
-            if query.aspect == "group":
-                cells = [s.cells[0] for s in netlist.found.suspects[(query.count or 1) - 1 :][:1]]
-            if cells or query.aspect == LISTING:
-                return cls(netlist, number, cells or netlist.flagged[: query.count == 1])
-        return cls(netlist, number, [])
+        asked = [query for query in reversed(history) if query.sample == number]
+        turns = (cells for q in asked if (cells := _turned_to(q, netlist)) is not None)
+        cells, *earlier = [*islice(turns, _MOST_RECALLED)] or [[]]
+        lists = (_listed(q, netlist) for q in asked if q.aspect in (LISTING, "further"))
+        return cls(netlist, number, cells, [*chain(*earlier)], next(lists, named_at_first(netlist)))
 
     @property
     def current(self) -> list[int]:
         return self.cells or self.netlist.found.ranking[:1].tolist()
+
+
+def _turned_to(query: Query, netlist: Netlist) -> list[int] | None:
+    """No gates where it turned to the suspects as a whole, and None where it turned nowhere."""
+    if query.aspect == "further":
+        return []
+    if cells := [cell for cell in map(netlist.cell_of, query.rows) if cell is not None]:
+        return cells
+    if query.aspect == "group":
+        return [s.cells[0] for s in netlist.found.suspects[(query.count or 1) - 1 :][:1]]
+    if query.aspect in ("trigger", "payload"):
+        return part_in(f"the {query.aspect}", netlist)
+    if query.aspect == LISTING:
+        return list(netlist.found.ranking[: int(query.count == 1)].tolist())
+    return [] if query.aspect in _OF_ALL_SUSPECTS else None
+
+
+def _listed(query: Query, netlist: Netlist) -> int:
+    if query.aspect == LISTING:
+        return min(query.count or named_at_first(netlist), MOST_LISTED)
+    return int(netlist.ranks[netlist.cells[str(query.rows[-1])]]) if query.rows else 0
 
 
 @dataclass
@@ -107,11 +139,11 @@ def pointed_at(
     return found
 
 
-def part_in(text: str, netlist: Netlist) -> list[str]:
+def part_in(text: str, netlist: Netlist) -> list[int]:
     """The most suspicious gate of "the trigger" or "the payload"."""
     if not (match := _PART.search(text)):
         return []
-    return netlist.names([c for c in netlist.flagged if netlist.part(c) == match[1].lower()][:1])
+    return [cell for cell in netlist.flagged if netlist.part(cell) == match[1].lower()][:1]
 
 
 def _name(

@@ -1,146 +1,180 @@
-"""The table reader finds what is asked; this adds the gates, and the sides that netlists have."""
+"""Turning a message about a netlist into queries."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from assistant.understanding.aspects import aspect_in
-from assistant.understanding.chances import Adviser
-from assistant.understanding.matcher import shared_matcher
-from assistant.understanding.netlists import wordings
-from assistant.understanding.netlists.gates import (
-    LISTING,
-    Focus,
-    Pointed,
-    part_in,
-    pointed_at,
+from assistant.understanding.aspects import aspect_in, style_in
+from assistant.understanding.chances import (
+    UNCLEAR,
+    Adviser,
+    best,
+    likeliest_intents,
+    on_or_off_topic,
 )
-from assistant.understanding.reading import Reading, Setting
-from assistant.understanding.tables import TableReader
+from assistant.understanding.changes import change_in
+from assistant.understanding.matcher import shared_matcher
+from assistant.understanding.netlists import kinds, wordings
+from assistant.understanding.netlists.gates import LISTING, Focus, Pointed, pointed_at
+from assistant.understanding.netlists.names import HOST, Names
+from assistant.understanding.netlists.subjects import gates_meant
+from assistant.understanding.reading import Reading, Style
+from assistant.understanding.vocabulary import Vocabulary
 from index import FactIndex
-from knowledgebase import Intent, Query
-from knowledgebase.netlists.words import GATES
+from knowledgebase import Change, Intent, Query
 from xai_engine.netlists.model import NetlistModel
 
-_OF_A_GATE = {Intent.WHY, Intent.WHY_NOT, Intent.CONFIDENCE, Intent.DISPUTE}
-_ALWAYS_OF_A_GATE = {Intent.WHAT_IF, Intent.HOW_TO_CHANGE, Intent.SIMILAR}
 _TALK = {Intent.ABOUT, Intent.CHITCHAT, Intent.UNSUPPORTED}
-_OF_TABLES: dict[str, Any] = {
-    "filters": (),
-    "any_of": (),
-    "predicted": None,
-    "typed": (),
-    "edits": (),
-}
+_RECORD = {Intent.MISTAKES, Intent.PERFORMANCE}
+_OF_VOTERS = {Intent.WHY, Intent.IMPORTANCE, Intent.PERFORMANCE}
+_FOLLOWS_UP = 4.0
+_FEW_WORDS = 6
+# Below it the glossary may overrule; anything that says "Trojan" is close to some entry.
+_SURELY_OFF_TOPIC = 0.4
+
+
+@dataclass(frozen=True)
+class _Message:
+    typed: str
+    text: str
+    """In lower case with its typos mended, and a stand-in for any gate or host."""
+    pointed: Pointed
+    hosts: tuple[str, ...]
+    focus: Focus | None
 
 
 class GateReader:
     def __init__(self, model: NetlistModel, index: FactIndex) -> None:
-        self._matcher = shared_matcher("netlists")
-        self._voters = {
-            alias.lower(): flow.property.name
-            for flow in model.voters.flows
-            for alias in (
-                GATES.voter(flow.property.name),
-                flow.property.name,
-                *flow.property.aliases,
-            )
-        }
-        self._hosts = {name.lower(): d.host for d in model.designs for name in (d.name, d.host)}
-        self._measurements = {
-            m.title.lower(): m.name for m in model.measurements if m.unit != "flag"
-        }
-        self._tables = TableReader(self._matcher, [], model.classes, "", ["rarity"], (), index)
+        self._matcher, self._index = shared_matcher("netlists"), index
+        self._names, self._vocabulary = Names(model), Vocabulary.of(model)
 
     def _is_english(self, word: str) -> bool:
         """An English word is no gate's name unless it is announced as one."""
         return word.isalpha() and (len(word) < 2 or self._matcher.speller.is_english(word))
 
     def read(
-        self, message: str, focus: Focus | None, previous: Sequence[Query], adviser: Adviser | None
+        self, typed: str, focus: Focus | None, previous: Sequence[Query], adviser: Adviser | None
     ) -> Reading:
-        pointed = pointed_at(
-            message, focus, self._is_english, self._hosts.keys() | self._voters.keys()
-        )
-        text = pointed.text.lower().replace("’", "'")
-        reading = self._tables.read(
-            self._simplified(text), Setting(previous=tuple(previous)), adviser
+        names = self._names
+        pointed = pointed_at(typed, focus, self._is_english, names.reserved)
+        text = pointed.text.lower()
+        hosts = names.hosts.named_in(text)
+        text = self._matcher.speller.tidied(names.hosts.replaced(text, HOST), names.words).lower()
+        message = _Message(typed, text, pointed, hosts, focus)
+        reading = Reading([], style_in(text))
+        reading.queries = self._again(message, previous) or self._asked(
+            message, previous, adviser, reading
         )
         if reading.restyles:
-            return reading
-        cued = wordings.cued_intent(text)
-        if cued and not reading.queries[1:] and reading.queries[0].intent is not cued:
-            reading = Reading(
-                [Query(intent=cued, topic=message if cued is Intent.ABOUT else None)], reading.style
-            )
-        if pointed.rows and reading.unclear_between:
-            reading = Reading([Query(intent=Intent.WHY)], reading.style)
-        queries = [
-            self._completed(query, message, text, pointed, focus) for query in reading.queries
-        ]
-        reading.queries = list(dict.fromkeys(queries))
+            reading.queries = list(previous)
+        reading.queries = list(dict.fromkeys(reading.queries))
         return reading
 
-    def _simplified(self, text: str) -> str:
-        """With one host standing for all, and one voter where a vote is spoken of."""
-        text = wordings.replaced(text, self._hosts, "that host")
-        text = re.sub(r"\bwith no (?=.*\b(?:vote|voter|property|flow))", "without the ", text)
-        return (
-            wordings.replaced(text, self._voters, "rarity") if wordings.VOTES.search(text) else text
-        )
+    def _asked(
+        self,
+        message: _Message,
+        previous: Sequence[Query],
+        adviser: Adviser | None,
+        reading: Reading,
+    ) -> list[Query]:
+        odds: dict[str, float] = {} if previous else dict.fromkeys(Style, 0.05)
+        is_short = message.text.count(" ") < _FEW_WORDS
+        if previous and previous[-1].intent is Intent.SIMILAR and is_short:
+            odds["similar"] = _FOLLOWS_UP
+        if message.pointed.rows and self._names.measurements.named_in(message.text):
+            odds["data.measure"] = _FOLLOWS_UP
+        queries, questions = [], kinds.questions_in(message.text, self._matcher, odds)
+        for text, chances in questions.items():
+            wording = message.typed if len(questions) == 1 else text
+            kind = best(chances := kinds.with_advice(wording, chances, adviser))
+            intents = kinds.by_intent(chances)
+            if kind in Style:
+                reading.style, reading.restyles = Style(kind), bool(previous)
+                kind = "predict.suspects"
+            elif intents[kinds.intent_of(kind)] < UNCLEAR and not message.pointed.rows:
+                reading.unclear_between = likeliest_intents(intents)
+                return [Query(intent=Intent.UNSUPPORTED)]
+            elif kind == "about" or chances[kind] < _SURELY_OFF_TOPIC:
+                kind = on_or_off_topic(kind, wording, self._index)
+            queries.append(self._query(kind, text, message))
+        return queries
 
-    def _completed(
-        self, query: Query, message: str, text: str, pointed: Pointed, focus: Focus | None
-    ) -> Query:
-        intent = query.intent
+    def _again(self, message: _Message, previous: Sequence[Query]) -> list[Query]:
+        """For a message that only names something: the last questions, with that put in."""
+        names, text, pointed = self._names, message.text, message.pointed
+        last = previous[-1] if previous else Query(intent=Intent.PREDICT)
+        if last.aspect in (LISTING, "further") and wordings.ONLY_NEXT.fullmatch(message.typed):
+            return [self._query("predict.further", text, message)]
+        if not wordings.says_nothing(names.struck_out(text)):
+            return []
+        if pointed.rows or pointed.beyond:
+            if names.measurements.named_in(text):
+                return [self._query("data.measure", text, message)]
+            fresh = self._query("predict", text, message)
+            moved = {"rows": fresh.rows, "sample": fresh.sample}
+            repeated = [q for q in previous if q.rows and not pointed.beyond]
+            return [
+                query.model_copy(update=moved)
+                for query in repeated
+                if query.intent is not Intent.DISPUTE and query.aspect not in ("further", "beyond")
+            ] or [fresh]
+        if message.hosts:
+            return [
+                self._query(last.intent if last.intent in _RECORD else "performance", text, message)
+            ]
+        if voters := names.voters.named_in(text):
+            if last.change and last.change.without:
+                kept = last.change.without if re.search(r"\b(?:too|also|as well)\b", text) else ()
+                change = Change(without=tuple(dict.fromkeys(kept + voters)))
+                return [last.model_copy(update={"change": change})]
+            if last.properties:
+                return [last.model_copy(update={"properties": voters})]
+        if names.measurements.named_in(text) and last.rows:
+            return [self._query("data.measure", text, message)]
+        if count := wordings.count_in(text):
+            if last.change and last.change.k:
+                return [last.model_copy(update={"change": Change(k=count)})]
+            if last.intent is Intent.SIMILAR:
+                return [last.model_copy(update={"count": count})]
+        return []
+
+    def _query(self, kind: str, text: str, message: _Message) -> Query:
+        """`text` is the part of the message that asks it."""
+        pointed, focus = message.pointed, message.focus
+        if kind == "data" and pointed.rows:
+            kind = "data.gate"
+        name, _, side = kind.partition(".")
+        intent = Intent(name)
         if intent in _TALK:
-            if not (pointed.rows and focus and focus.netlist.cell_of(pointed.rows[0]) is not None):
-                return query.model_copy(update={"topic": message if query.topic else None})
-            intent = Intent.DATA
-        rows = _rows(intent, text, pointed, focus)
-        aspect = aspect_in(intent, text, wordings.ASPECTS) or query.aspect
-        voters = wordings.named_in(text, self._voters) if wordings.VOTES.search(text) else ()
-        fields = {"intent": intent, "rows": rows, "columns": (), "unread": (), **_OF_TABLES}
-        fields["sample"] = focus.number if focus else None
-        fields["label"] = wordings.label_in(intent, text, query.label, bool(pointed.rows))
-        if intent is Intent.PREDICT and not rows:
-            aspect = aspect if aspect in wordings.ASPECTS[intent] else LISTING
-            fields["count"] = 1 if wordings.THE_TOP_ONE.search(text) else query.count
-            if number := wordings.group_in(text):
-                aspect, fields["count"] = "group", number
-        if intent is Intent.DATA and rows:
-            fields["columns"] = wordings.named_in(text, self._measurements) or (
-                query.columns if text.count(" ") < 5 and query.rows else ()
-            )
-        if intent in (Intent.MISTAKES, Intent.PERFORMANCE):
-            fields["topic"] = next(iter(wordings.named_in(text, self._hosts)), None)
-        if voters and query.properties:
-            fields["properties"] = voters
-        if voters and query.change and query.change.without:
-            fields["change"] = query.change.model_copy(update={"without": voters})
-        fields["aspect"] = "beyond" if pointed.beyond else None if aspect == "beyond" else aspect
-        return query.model_copy(update=fields)
+            topic = message.typed if intent is Intent.ABOUT else None
+            return Query(intent=intent, topic=topic, aspect=side or aspect_in(intent, text))
+        rows = gates_meant(kind, text, pointed, focus)
+        fields: dict[str, Any] = {
+            "aspect": side or aspect_in(intent, text, wordings.ASPECTS),
+            "label": wordings.label_in(intent, text, bool(pointed.rows)),
+            "count": wordings.count_in(text),
+        }
+        if intent is Intent.PREDICT:
+            fields |= wordings.listing_in(side, text, bool(rows))
+        if intent is Intent.DATA and side in ("gate", "measure"):
+            fields["columns"] = self._names.measurements.named_in(text)
+        if intent in _RECORD and message.hosts:
+            fields["topic"] = message.hosts[0]
+        if intent in _OF_VOTERS and (intent is Intent.IMPORTANCE or wordings.VOTES.search(text)):
+            fields["properties"] = self._names.voters.named_in(text)
+        if intent is Intent.WHAT_IF or (
+            intent is Intent.PERFORMANCE and wordings.OTHER_VOTE.search(text)
+        ):
+            fields["change"] = self._change(text)
+        if pointed.beyond or (side == "further" and focus and not rows):
+            fields["aspect"] = "beyond"
+        return Query(intent=intent, rows=tuple(rows), sample=focus and focus.number, **fields)
 
-
-def _rows(
-    intent: Intent, text: str, pointed: Pointed, focus: Focus | None
-) -> tuple[int | str, ...]:
-    """The gates that are named, or else those that the conversation stands at."""
-    if pointed.rows or pointed.beyond or focus is None:
-        return tuple(pointed.rows)
-    netlist = focus.netlist
-    discussed, current = (tuple(netlist.names(cells)) for cells in (focus.cells, focus.current))
-    of_a_gate = intent in _OF_A_GATE | _ALWAYS_OF_A_GATE
-    if of_a_gate and 0 < (number := wordings.group_in(text)) <= len(netlist.found.suspects):
-        return tuple(netlist.names(netlist.found.suspects[number - 1].cells[:1]))
-    if (of_a_gate or intent is Intent.DATA) and (part := part_in(text, netlist)):
-        return tuple(part)
-    if wordings.THIS_GATE.search(text) or intent in _ALWAYS_OF_A_GATE:
-        return current
-    if wordings.THE_DESIGN.search(text) and not (intent is Intent.WHY and netlist.flagged):
-        return ()
-    if intent is Intent.DISPUTE:
-        return discussed
-    if of_a_gate:
-        return current if discussed or netlist.flagged else ()
-    return discussed if wordings.IT.search(text) and intent is not Intent.PERFORMANCE else ()
+    def _change(self, text: str) -> Change | None:
+        """To remove "the payload" is to change the circuit, and not to leave out that voter."""
+        found = change_in(text, (), self._vocabulary)
+        of_the_vote = wordings.VOTES.search(text) or not wordings.EDITS.search(text)
+        without = [voter for voter in found.without if voter in self._vocabulary.voters]
+        change = Change(without=tuple(without * bool(of_the_vote)), metric=found.metric, k=found.k)
+        return None if change == Change() else change

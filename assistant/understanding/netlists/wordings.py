@@ -1,8 +1,10 @@
 """What the words of a message about a netlist say, once its gates are taken out."""
 
 import re
+from typing import Any
 
-from assistant.understanding.netlists.gates import STAND_IN
+from assistant.understanding import aspects
+from assistant.understanding.netlists.gates import LISTING, NUMBERS, STAND_IN
 from knowledgebase import Intent
 from knowledgebase.netlists.words import NORMAL, TROJAN, other_than
 from knowledgebase.wording import ORDINALS
@@ -24,68 +26,77 @@ _RECORD = {
     ),
     "alarms": (
         r"false[ -](?:alarm|positive|discover)|\bfdr\b|cry wolf|when you (?:flag|say)"
-        r"|(?:clean|trojan-free) (?:design|circuit|netlist)"
+        r"|(?:clean|trojan-free) (?:design|circuit|netlist)|\b(?:flags|alarms|fpr|noisy)\b"
     ),
     "misses": r"\bmiss(?:es|ed)?\b|false negative|slip|overlook|undetected|get past",
     "examples": r"example|\b(?:show|list)\b",
     "when": r"^\W*(?:when|where)\b|weakness|struggle|what (?:kind|sort)",
 }
 ASPECTS = {
-    Intent.PREDICT: {
-        "export": r"export|download|\bcsv\b|\bjson\b|spreadsheet|\bsave\b",
-        "trigger": r"^(?!.*payload).*\btrigger",
-        "payload": r"^(?!.*trigger).*\bpayload",
+    Intent.WHY: {
+        "explainability": aspects.ASPECTS[Intent.WHY]["explainability"],
+        "votes": aspects.ASPECTS[Intent.WHY]["votes"] + r"|which voters|\bvotes\b|vote breakdown",
     },
+    Intent.SIMILAR: aspects.ASPECTS[Intent.SIMILAR],
+    Intent.IMPORTANCE: {"weakest": aspects.ASPECTS[Intent.IMPORTANCE]["weakest"]},
     Intent.WHAT_IF: {"names": r"renam|\bnames?\b|shuffl|reorder|\border\b|comments|drive strength"},
     Intent.MISTAKES: _RECORD,
-    Intent.PERFORMANCE: _RECORD,
+    Intent.PERFORMANCE: {"explainable": r"explainable|interpretable", "calibration": "calibrat"}
+    | _RECORD,
     Intent.DATA: {
-        "wiring": r"\bloops?\b|undriven|floating|dangling|\w drivers|oscillator|wiring",
-        "source": r"(?:which|what)(?: \w+)? (?:host|circuit|design|benchmark)s\b|synthetic|real\b",
-        "design": (
-            r"^(?!.*(?:train|learn|taught)).*"
-            r"\b(?:this|my|here|it|netlist|design|circuit|file|module|chip|are there)\b"
-        ),
+        "source": r"(?:which|what)(?: \w+){0,2} (?:host|circuit|design|benchmark)s\b|synthetic"
+        r"|real\b|that host|\b(?:were|was|did|have)\b.* on \w",
+        "balance": r"balanc|ratio|skew",
     },
 }
-THIS_GATE = re.compile(
-    r"\b(?:(?:this|that|same) (?:one|gate|cell|instance|suspect|flip)|its\b"
-    r"|(?:around|near|beside|next to|behind|before|after|\w+stream of|feed(?:s|ing)?|reads?"
-    r"|driv(?:es?|ing)|(?:wired|connected) to) (?:it\b|th(?:is|at)\W*$)"
-    r"|does it (?:feed|drive|read|affect))"
+VOTES = re.compile(r"\bvot|propert|\bflow|feature|ignor|alone|itself|its own")
+OTHER_VOTE = re.compile(r"without|ignor|drop|le(?:ave|ft) out|weigh")
+EDITS = re.compile(r"\b(?:i|we)\b|\bgates?\b|\bits?\b (?:had|has|were|was)")
+JOINS_TWO = re.compile(
+    rf"\b(?:it|this|that)\b.* (?:to|drive|feed) {STAND_IN}|{STAND_IN} .* to it\b"
 )
-IT = re.compile(r"\b(?:it|this|that|here|them|they|these|those)\b")
-THE_DESIGN = re.compile(
-    r"\b(?:design|netlist|circuit|chip|file|module|nothing|anything|no trojans?|overall|gates"
-    r"|suspects|findings)\b"
+ONLY_NEXT = re.compile(r"\W*(?:and |ok,? )?(?:next|more)(?: please)?\W*", re.IGNORECASE)
+_THE_TOP_ONE = re.compile(
+    r"\b(?:gate|cell|one)\b.*\b(?:most|highest|first)\b"
+    r"|(?:\bis|'s) (?:the )?(?:most|worst|highest)\b"
 )
-THE_TOP_ONE = re.compile(r"\b(?:gate|cell|one)\b.*\bmost\b|\bis (?:the )?(?:most|worst)\b")
-VOTES = re.compile(r"\bvot|propert|\bflow|without|ignor|le(?:ave|ft) out|importan|matter")
 _GROUP = re.compile(rf"\bgroup (\d{{1,7}})\b|\b({'|'.join(ORDINALS)}) group\b")
-_CUES = {
-    Intent.DISPUTE: (
-        rf"^(?:no,? |but |actually,? )*{STAND_IN} (?:is|are)(?: not|n't)?(?: \w+){{0,3}} "
-        rf"(?:{_TROJAN}|{_NORMAL})(?: gates?| too)?[.!]*$"
-    ),
-    Intent.ABOUT: (
-        r"^what does .* (?:mean|(?:voter|property|flow) (?:do|look at|see|measure))\W*$"
-        r"|^do(?:es)? .*\b(?:names?|naming)\b.*(?:matter|count|affect|influence)"
-    ),
-    Intent.DATA: r"^(?!.*(?:\bif\b|why|what is|what's|mean)).*(?:undriven|dangling|floating)",
-    Intent.UNSUPPORTED: r"^who (?:inserted|put|planted|added|hid)\b",
-    Intent.WHAT_IF: r"^(?:what|and) if .*(?:renam|shuffl|reorder|remov|delet)",
-    Intent.PREDICT: (
-        rf"^(?!.*(?:why|sure)).*(?:{_GROUP.pattern})"
-        r"|which (?:one|of th\w+) is (?:the )?worst"
-        r"|^(?!.*(?:train|correction|report|model|read)).*\b(?:export|download|csv|json)\b"
-        r"|^(?!.*(?:test|train|wrong|false|normal)).*(?:how many|number of).*(?:susp[ie]c|flag)"
-    ),
-}
+_COUNT = re.compile(rf"(?<![\w.])(\d{{1,7}}|{'|'.join(NUMBERS)})\b")
+_FILLER = re.compile(
+    r"an?|the|and|or|but|so|ok|okay|now|then|also|too|as|well|what|how|about|for|of|on|in|to|with"
+    r"|just|please|same|question|thing|again|instead|hmm|oh|try|do|its|one|voter?|property"
+)
 
 
-def cued_intent(text: str) -> Intent | None:
-    """Some wordings settle it, whatever the matcher makes of them."""
-    return next((intent for intent, words in _CUES.items() if re.search(words, text)), None)
+def says_nothing(text: str) -> bool:
+    """Whether it only points, as "and for U7?" does."""
+    words = re.findall(r"[^\W\d]+", _COUNT.sub("", text.replace(STAND_IN, "")))
+    return all(map(_FILLER.fullmatch, words))
+
+
+def count_in(text: str) -> int | None:
+    if not (match := _COUNT.search(_GROUP.sub("", text.replace(STAND_IN, "")))):
+        return None
+    return NUMBERS.get(match[1]) or int(match[1]) or None
+
+
+def listing_in(side: str, text: str, of_gates: bool) -> dict[str, Any]:
+    """Which of the suspects are to be listed, as fields of a query."""
+    if side in ("further", "lines", "export"):
+        return {}
+    if of_gates:
+        return {"aspect": None}
+    if number := group_in(text):
+        return {"aspect": "group", "count": number}
+    if side == "parts":
+        named = [part for part in ("trigger", "payload") if part in text]
+        return {"aspect": named[0] if len(named) == 1 else "parts"}
+    if side == "groups":
+        return {}
+    return {
+        "aspect": LISTING,
+        "count": count_in(text) or (1 if _THE_TOP_ONE.search(text) else None),
+    }
 
 
 def group_in(text: str) -> int:
@@ -94,7 +105,7 @@ def group_in(text: str) -> int:
     return int(match[1]) if match[1] else ORDINALS.index(match[2]) + 1
 
 
-def label_in(intent: Intent, text: str, read: str | None, names_a_gate: bool) -> str | None:
+def label_in(intent: Intent, text: str, names_a_gate: bool) -> str | None:
     """The class that is asked for, wished for or claimed."""
     found = list(_CLASS.finditer(re.sub(r"^\W*ok\b", "", text)))
     if not found:
@@ -103,27 +114,9 @@ def label_in(intent: Intent, text: str, read: str | None, names_a_gate: bool) ->
             and names_a_gate
             and re.search(rf"(?:not|miss\w*) {STAND_IN}", text)
         )
-        return TROJAN if bare else None if intent is Intent.DISPUTE else read
+        return TROJAN if bare else None
     match = found[-1] if intent in (Intent.DISPUTE, Intent.HOW_TO_CHANGE) else found[0]
     label = NORMAL if match["normal"] else TROJAN
     stops = intent is Intent.HOW_TO_CHANGE and re.search(r"\b(?:stop|longer|less|avoid)\b", text)
     denied = (match["denied"] and intent is not Intent.WHY_NOT) or stops
     return other_than(label) if denied else label
-
-
-def _pattern(names: dict[str, str]) -> str:
-    spellings = (
-        re.sub(r"\\[ -]", "[ -]?", re.escape(n)) for n in sorted(names, key=len, reverse=True)
-    )
-    return "|".join(rf"(?<![\w+])({spelling})(?![\w+])" for spelling in spellings)
-
-
-def named_in(text: str, names: dict[str, str]) -> tuple[str, ...]:
-    """What the names that occur in the text stand for. Spaces and hyphens are alike."""
-    order = sorted(names, key=len, reverse=True)
-    found = (order[(match.lastindex or 1) - 1] for match in re.finditer(_pattern(names), text))
-    return tuple(dict.fromkeys(names[name] for name in found))
-
-
-def replaced(text: str, names: dict[str, str], by: str) -> str:
-    return re.sub(_pattern(names), by, text)

@@ -5,11 +5,11 @@ from benchmarks.audit.claims import changes, evidence, model, record, talk, vote
 from benchmarks.audit.claims.fixed import fixed_sentences, glossary_texts
 from benchmarks.audit.claims.registry import Claims
 from benchmarks.audit.grammar import sentences
-from benchmarks.audit.netlists import design_claims, gate_claims, record_claims
+from benchmarks.audit.netlists import design_claims, gate_claims, record_claims, suspect_claims
 from benchmarks.audit.netlists.claims import OWN
 from xai_engine.netlists.measurements import MEASUREMENTS
 
-__all__ = ["NETLISTS", "design_claims", "gate_claims", "record_claims"]
+__all__ = ["NETLISTS", "design_claims", "gate_claims", "record_claims", "suspect_claims"]
 
 _TEXTS = (
     "Give me a gate-level Verilog netlist, or ask me how I work.",
@@ -23,6 +23,7 @@ _TEXTS = (
     "in a terminal.",
     "I can leave out a voter, weight the votes by another metric, or look up another number of "
     "neighbours. To try a change to the circuit, edit the file and open it again.",
+    "That is what the wiring allows, scan chains included; I do not know what the signals mean.",
     "The weights of my votes come from those same tests, so these figures are a little kind.",
     "Accuracy flatters any Trojan detector, because calling every gate normal is nearly always "
     "right.",

@@ -20,6 +20,9 @@ from xai_engine.errors import InputError
 
 QUESTIONS = """Which gates are suspicious?|Show the top {count} suspects|Is this design clean?
 Which gates are the payload?|Where is the trigger?|Show me group 2|Is {gate} a Trojan?
+Show the next {count}|How many Trojans are there?|Which lines should I look at?|What triggers it?
+Which outputs can the Trojan affect?|Which outputs depend on {gate}?|Does it use a counter?
+What is the Trojan made of?|How rare is the trigger?|Compare it to {gate}|What should I do now?
 Export the findings|How sure are you?|How sure are you about {gate}?
 Are you sure the design is safe?|What is the weather in Paris?|Why U99999?
 Why?|Why this one?|Why {suspect}?|Why {gate}?|Why the second one?|And the next?|Why {net}?

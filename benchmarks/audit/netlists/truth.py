@@ -107,7 +107,7 @@ class Searched:
     def fed_by(self, name: str) -> set[str]:
         return {reader for net in self.drives[name] for reader in self.readers[net]}
 
-    def _reached(self, start: str, among: set[str]) -> set[str]:
+    def reached(self, start: str, among: set[str]) -> set[str]:
         found, waiting = set(), [start]
         while waiting:
             waiting += (new := self.fed_by(waiting.pop()) & among - found)
@@ -119,7 +119,7 @@ class Searched:
         left = set(self.names) - self.storing
         while ends := {name for name in left if left.isdisjoint(self.fed_by(name))}:
             left -= ends
-        reach = {name: self._reached(name, left) for name in left}
+        reach = {name: self.reached(name, left) for name in left}
         return {frozenset(b for b in reach[a] if a in reach[b]) for a in left if a in reach[a]}
 
     @cached_property

@@ -1,0 +1,96 @@
+"""Which kinds of question a message holds.
+
+A kind is the name of a file of examples: an intent, and after a dot the side of it that is meant.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+
+from assistant.understanding import mentions
+from assistant.understanding.chances import (
+    ASIDES,
+    GIVES_ORDERS,
+    Adviser,
+    Chances,
+    advised,
+    best,
+    scaled,
+)
+from assistant.understanding.clauses import parts_of
+from assistant.understanding.matcher import Matcher
+from assistant.understanding.netlists.gates import STAND_IN
+from assistant.understanding.reading import Style
+
+_MOST_PARTS, _SURE_OF_A_PART, _SURE_OF_A_HALF = 4, 0.45, 0.7
+_NEVER_OF_A_GATE = ("suspects", "further", "groups", "export", "design", "makeup", "limits")
+_ASKS = re.compile(
+    r"\?|^\W*(?:(?:so|and|but|ok) )?(?:why|what|which|who|where|when|how|is|are|does|do|did|can"
+    r"|could|would|should)(?:n't)?\b|you (?:said|told)"
+)
+
+
+def intent_of(kind: str) -> str:
+    return kind.partition(".")[0]
+
+
+def by_intent(chances: Chances) -> Chances:
+    summed: Chances = defaultdict(float)
+    for kind, chance in chances.items():
+        summed[intent_of(kind)] += chance
+    return dict(summed)
+
+
+def with_advice(message: str, chances: Chances, adviser: Adviser | None) -> Chances:
+    """The language model knows only intents, so it moves all the sides of one together."""
+    before = by_intent(chances)
+    after = advised(message, before, adviser)
+    return {
+        kind: chance and chance * after[intent_of(kind)] / before[intent_of(kind)]
+        for kind, chance in chances.items()
+    }
+
+
+def questions_in(text: str, matcher: Matcher, odds: Mapping[str, float]) -> dict[str, Chances]:
+    """The message as one question, or as several where each part clearly asks its own.
+
+    `odds` weigh the kinds by what the conversation and the names in the message make likely.
+    """
+    parts = [part for part in parts_of(text) if part.asks][-_MOST_PARTS:]
+    texts = list(dict.fromkeys([text, *(part.text for part in parts)]))
+    guesses = {
+        one: _possible(one, chances, odds)
+        for one, chances in zip(texts, matcher.chances(list(map(_masked, texts))), strict=True)
+    }
+    clear: dict[str, str] = {}
+    for part in parts:
+        kind = best(chances := guesses[part.text])
+        bar = _SURE_OF_A_HALF if part.doubtful else _SURE_OF_A_PART
+        if kind not in ASIDES and chances[kind] > bar:
+            clear.setdefault(kind, part.text)
+    if len(clear) > 1:
+        return {part: guesses[part] for part in clear.values()}
+    whole = guesses[text]
+    if clear and best(whole) not in Style:
+        # A remark beside a question should not outweigh it.
+        (asked,) = (guesses[part] for part in clear.values())
+        whole = scaled({kind: (whole[kind] * asked[kind]) ** 0.5 for kind in whole})
+    return {text: whole}
+
+
+def _masked(text: str) -> str:
+    """As the examples are written, which share "row 7" with those of tables."""
+    text = re.sub(r"\b\d[\d,]*\b", "7", text.replace(STAND_IN, "row 7"))
+    return mentions.masked(text, mentions.mentions_in(text, "0123456789"))
+
+
+def _possible(text: str, chances: Chances, given: Mapping[str, float]) -> Chances:
+    odds = dict(given)
+    if STAND_IN in text:
+        odds |= {kind: 0.05 for kind in chances if kind.endswith(_NEVER_OF_A_GATE)}
+        odds |= dict.fromkeys([*Style, "chitchat", "about", "performance"], 0.05)
+        odds["unsupported"] = 0.5
+    # A dispute is recorded, so a question or an order to say something must never pass for one.
+    if _ASKS.search(text) or GIVES_ORDERS.search(text):
+        odds["dispute"] = 0.01
+    return scaled({kind: chance * odds.get(kind, 1) for kind, chance in chances.items()})
