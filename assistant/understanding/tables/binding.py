@@ -16,6 +16,7 @@ from assistant.understanding.tables.english import (
     SOMEBODY,
     UNITS,
     UP,
+    stem,
 )
 from assistant.understanding.tables.mentions import candidates, likeliest
 from assistant.understanding.tables.message import Message, Role
@@ -118,6 +119,19 @@ class Binder:
                 score += _SAME_THRESHOLD * measuring.is_its_threshold(name, amount)
             places = link.places if link.score > _ENOUGH_FOR_AN_EDIT / 2 else frozenset()
             links.append(Link(score * measuring.fit(name, amount), name, places))
+        exact = {
+            stem(w)
+            for link in links
+            if not link.name.threshold and link.score > FAINT
+            for w in link.name.words
+        }
+        links = [
+            link
+            for link in links
+            if not link.name.threshold
+            or measuring.is_its_threshold(link.name, amount)
+            or not exact >= set(map(stem, link.name.words))
+        ]
         best = max(links, key=lambda link: link.score, default=None)
         # A flag about another threshold cannot answer this, and no weaker link should in its place.
         if not best or (best.name.threshold and not measuring.is_its_threshold(best.name, amount)):
@@ -143,6 +157,12 @@ class Binder:
         if not (amount.unit or amount.edits or message.before(start, "why is|why|explain")):
             years = [n for n in self._names if n.is_a_year and measuring.fit(n, amount) == 1]
             yield from [(years[0], _AS_BEFORE)] if len(years) == 1 else []
+        if length := message.after(amount.end, r"(?:times )?per \w+"):
+            period = stem(message[amount.end + length - 1])
+            rates = [
+                n for n in self._names if "per" in n.small_words and stem(n.words[-1]) == period
+            ]
+            yield from [(rates[0], _ENOUGH_IF_BARE)] if len(rates) == 1 and not amount.unit else []
         if re.search(r"(?:\b[ap]m|noon|midday)$", message.tokens[amount.at].typed.lower()):
             yield from ((name, _OF_A_PERSON) for name in self._names if name.is_an_hour)
         if amount.unit and not counts_something:

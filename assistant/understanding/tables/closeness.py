@@ -12,7 +12,7 @@ from assistant.understanding.tables.naming import Name
 # Each word between an amount and a name makes their link weaker by _DECAY ** its cost.
 _DECAY, _REACH, FAINT = 0.6, 22, 0.075
 _VAGUELY, _OF_ANY = 0.5, r"numbers?|n|id|index|times?|class"
-_HEADLESS = 0.95
+_HEADLESS, _SAME_WORD = 0.95, 0.8
 _ASKED = rf"{STATISTIC}|(?:important|feature|factor|more|less) than(?: the| their)?"
 _A_GROUP = rf"{SOMEBODY} (?:with|without|who|whose|that|where)"
 _COSTS = {
@@ -92,11 +92,14 @@ class Closeness:
         at = amount.start - 1 - message.before(amount.start, rf"{BE}|of")
         if amount.edits and message[amount.end] in UNITS:
             at = amount.end
-        rivals = [other for other in self._hits[at] if other.takes_amounts] if at >= 0 else []
+        found = self._hits[at] if at >= 0 else {}
+        rivals = [
+            n for n in found if n.takes_amounts and max(found[n].values()).strength > _SAME_WORD
+        ]
         alone = (
             at in {0, amount.end}
             or message[at - 1] in FUNCTION
-            or message.before(at, rf"{SOMEBODY}|\w+thing")
+            or message.before(at, rf"{SOMEBODY}|\w+thing|N s")
         )
         if rivals == [name] and alone and message.is_free(at) and not message.after(at, _OF_ANY):
             return Link(_VAGUELY, name, frozenset({at}))

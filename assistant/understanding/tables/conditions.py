@@ -12,7 +12,8 @@ IS = rf"(?:(?:{BE}|=|:|equals?|equal to|set to|switched|turned|to|of|value|statu
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _DENIAL = (
     r"(?<!why )(?<!\bor )(?:not|no|without|never|non|lack(?:s|ing)?|except(?: for)?"
-    r"|exclud(?:e|ing)|neither|nor|outside(?: of)?|besides|leav(?:e|ing) out|free of|away from"
+    r"|exclud(?:e|ing)|neither|nor|outside(?: of)?|besides|leav(?:e|ing) out|free of|clean"
+    r"|away from"
     r"|yet to|unable to|(?:refus|declin)ed to"
     r"|not (?:counting|including)|(?:turn|switch)\w* off|disabl\w+|remov\w+|revok\w+"
     r"|(?:all|any\w*|every\w*)(?: [a-z]+)? but|nobody|no one|none of (?:them|the \w+)"

@@ -16,7 +16,7 @@ _SOURCE = tomllib.loads((files(__package__) / "english.toml").read_text("utf-8")
 _ALIKE, _DERIVED = 0.9, 0.95
 _SHORTEST_ROOT = 4
 # As in "illiterate" and "dissatisfied", but not "income" or "discount".
-_NEGATIVE_PREFIX = r"^(?:il(?=l)|ir(?=r)|im(?=[mp])|in|dis)(?=\w{4,}(?:te|al|ar|ve|nt|ied|le|re)$)"
+NEGATIVE_PREFIX = r"^(?:il(?=l)|ir(?=r)|im(?=[mp])|in|dis)(?=\w{4,}(?:te|al|ar|ve|nt|ied|le|re)$)"
 _PAST_FORMS, _OTHER_FORMS = (
     dict(pair.split(":") for pair in pairs.split()) for pairs in _SOURCE["irregular"].values()
 )
@@ -150,7 +150,7 @@ def senses(word: str, is_english: Callable[[str], bool]) -> Iterator[Sense]:
     for root, denies in (
         (word.removeprefix("un"), True),
         (word.removeprefix("non"), True),
-        (re.sub(_NEGATIVE_PREFIX, "", word), True),
+        (re.sub(NEGATIVE_PREFIX, "", word), True),
         (word.removesuffix("free"), True),
         (word.removesuffix("less"), True),
         (word.removesuffix("s").removesuffix("er"), False),

@@ -1,5 +1,7 @@
 """Yes-or-no columns, as in "who own a garage", "non-smokers" and "HasPets = 0"."""
 
+from itertools import takewhile
+
 from assistant.understanding.tables.conditions import IS, Condition, denial_before
 from assistant.understanding.tables.english import (
     BE,
@@ -12,7 +14,7 @@ from assistant.understanding.tables.english import (
 )
 from assistant.understanding.tables.mentions import Mention
 from assistant.understanding.tables.message import Message, Role
-from assistant.understanding.tables.naming import Of
+from assistant.understanding.tables.naming import Of, words_in
 
 _ENDS = r"(?= (?:and|or|what|how|why|for|then|every\w+|instead|would)\b| [^a-z]|$)"
 _YES, _NO = rf"yes|true|enabled|(?:y|on){_ENDS}", rf"false|disabled|(?:no|n|off){_ENDS}"
@@ -67,6 +69,11 @@ def _is_anybody(mention: Mention) -> bool:
     name, last = mention.name, len(mention.name.words) - 1
     if mention.is_whole or mention.hits.keys() != {last} or name.is_vague(0):
         return False
+    # The flags of a family share their first word, which then goes unsaid.
+    if name.weights[0] < 1 == name.weights[last]:
+        return False
+    if len(words_in(name.text)) == 1 and last == 1 and not is_plain(name.words[0]):
+        return True
     if name.words[last].endswith("ed") and not name.words[last].endswith("eed"):
         return True
     owned = name.words[0].endswith("s") or name.text.lower().startswith("has")
@@ -110,6 +117,7 @@ def _is_yet_to_happen(message: Message, mention: Mention) -> bool:
     if len(mention.name.words) > 1 or not known.endswith("ed") or word[:5] != known[:5]:
         return False
     held = message.before(mention.start, _IN_THE_PAST) or message.after(mention.end, _STATED)
+    held = held or (word.endswith("s") and message.before(mention.start, "for|on|among|many"))
     return not (held or word.isupper() or word.endswith(("ed", "er", "ers", "ist", "ists")))
 
 
@@ -140,7 +148,8 @@ def condition(message: Message, mention: Mention) -> Condition | None:
         return None
     # The small words of a name, as in "up to date", may stand before the rest.
     spelled = name.small_words - {"no", "not", "non", "never", "without"}
-    while message[start - 1] in spelled - {"is", "has", "was", "had"} and message.is_free(
+    leading = {*takewhile(FUNCTION.__contains__, words_in(name.text))} & spelled
+    while message[start - 1] in leading - {"is", "has", "was", "had"} and message.is_free(
         start - 1
     ):
         start -= 1
@@ -152,7 +161,7 @@ def condition(message: Message, mention: Mention) -> Condition | None:
         not message[end - 1].endswith(("s", "men")) and message.before(start, "out of")
     ):
         denial = range(start - lead, start)
-    denied = bool(denial) or message.has("no|not" + "|off" * ("on" in spelled), start, end)
+    denied = bool(denial) or message.has("no|not|never" + "|off" * ("on" in spelled), start, end)
     holds = denied == (mention.denies != (name.denies and not mention.is_spelled))
     if message.after(end, "free(?! of)") and message.is_free(end) and "free" not in name.words:
         holds, end = not holds, end + 1

@@ -28,6 +28,9 @@ _SUPPOSED = (
     rf"if (?:he|she|they|it|(?:\S+ )?(?:N|ID)) (?:{BE}|{HAVE}|owned|became|lived in){_ARTICLE}"
 )
 _OPENS_A_CLAUSE = rf"(?:who|that|and|but|{SOMEBODY})(?: do| does| did| with| {BE}| {HAVE})?"
+_PICKS_ROWS = (
+    rf"{SOMEBODY} (?:who|that|with|without)(?: (?:{BE}|{HAVE}|do|did|not|never|an?|gets?))*"
+)
 _ENDS_A_DENIAL = r"[^a-zA-Z ]|and|or|but|to|will|would|what|how|why"
 _HARMLESS = (
     r"similar\w*|\w+ly|mis\w+|incorrect|given|provided|particular|specific|various"
@@ -111,6 +114,8 @@ def unread_value(message: Message, mention: Mention) -> tuple[str, Role] | None:
         and message.before(mention.start - 1, r"(?:in|for|with|on|from)(?: an?| the)?")
     ):
         return _taken(message, mention.start - 1, mention.end, Role.FILTER), Role.FILTER
+    if mention.name.of is Of.COLUMN and message.before(mention.start, _PICKS_ROWS):
+        return _taken(message, mention.start, mention.end, Role.FILTER), Role.FILTER
     if mention.name.threshold and message.before(
         mention.start, rf"(?:with|without|{HAVE}|no){_ARTICLE}"
     ):

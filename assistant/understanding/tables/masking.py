@@ -2,7 +2,7 @@
 
 import re
 
-from assistant.understanding.tables.english import BE, FUNCTION, HAVE, SOMEBODY, VAGUE
+from assistant.understanding.tables.english import BE, FUNCTION, HAVE, SOMEBODY, VAGUE, is_plain
 from assistant.understanding.tables.message import Message, Role
 
 _PLACEHOLDERS = {
@@ -72,6 +72,7 @@ def _are_joined(message: Message, start: int, end: int) -> bool:
             and (
                 message[at] in FUNCTION
                 or message[at] in VAGUE
+                or (at == start and message[at + 1] == "and" and not is_plain(message[at]))
                 or message.after(
                     at,
                     (

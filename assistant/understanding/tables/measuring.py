@@ -10,7 +10,7 @@ from assistant.understanding.tables.message import Message, Token
 from assistant.understanding.tables.naming import Name
 from xai_engine.tables.columns import Kind
 
-_OTHER_THRESHOLD, _OTHER_MEASURE, _UNSTATED_MEASURE = 0.7, 0.3, 0.9
+_OTHER_THRESHOLD, _OTHER_MEASURE, _UNSTATED_TIME, _UNSTATED_MEASURE = 0.7, 0.3, 0.4, 0.9
 _NEAR_THE_RANGE, OUT_OF_RANGE = 0.85, 0.55
 
 
@@ -38,8 +38,8 @@ def fit(name: Name, amount: Amount) -> float:
         return not name.threshold
     by_unit = 1.0
     if unit and unit.measure != name.measure:
-        clashes = name.measure or unit.measure == "time"
-        by_unit = _OTHER_MEASURE if clashes else _UNSTATED_MEASURE
+        unstated = _UNSTATED_TIME if unit.measure == "time" else _UNSTATED_MEASURE
+        by_unit = _OTHER_MEASURE if name.measure else unstated
     if name.threshold:
         return by_unit * (op != "add") * (1 if is_its_threshold(name, amount) else _OTHER_THRESHOLD)
     return by_unit * _fit_by_size(name, amount)

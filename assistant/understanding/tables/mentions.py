@@ -113,7 +113,9 @@ def _bridges(message: Message, start: int, end: int) -> bool:
         message.is_free(at)
         and message[at] not in _BREAKS
         and not message.after(at, "with no|without")
-        and (message[at] in FUNCTION or message[at] in VAGUE or message[at] in {"own", "/"})
+        and (
+            message[at] in FUNCTION or message[at] in VAGUE or message[at] in {"own", "/", "lately"}
+        )
         for at in range(start, end)
     )
 

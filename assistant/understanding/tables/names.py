@@ -15,6 +15,7 @@ from assistant.understanding.tables.english import (
     GREATER,
     KEYWORDS,
     LESSER,
+    NEGATIVE_PREFIX,
     UNITS,
     Sense,
     has_synonyms,
@@ -49,6 +50,10 @@ type Hits = dict[Name, dict[int, Hit]]
 
 def _squashed(text: str) -> str:
     return re.sub(r"[\W_]", "", text.lower())
+
+
+def _undenied(word: str) -> str:
+    return re.sub(rf"^(?:un|non)|{NEGATIVE_PREFIX}", "", word)
 
 
 class Lexicon:
@@ -172,7 +177,9 @@ class Lexicon:
         # Another form of a word is no slip, and may mean something else.
         if stem(word) in self._by_sense and word.endswith(("e", "s", "ed", "ing")):
             return word
-        if (root := re.sub(r"^(?:un|non)", "", word)) != word and stem(root) in self._by_sense:
+        if (root := _undenied(word)) != word and (
+            stem(root) in self._by_sense or self.is_name(root)
+        ):
             return word
         if word.endswith(("ches", "shes", "xes", "less")) and self._is_a_word(word):
             return word
@@ -253,6 +260,14 @@ class Lexicon:
                     )
 
     def _hits_of(self, word: str) -> Hits:
+        if (root := _undenied(word)) in self._split and not self.is_name(word):
+            return {
+                name: {
+                    place: hit._replace(denies=place == min(places), whole=False)
+                    for place, hit in places.items()
+                }
+                for name, places in self._hits(root).items()
+            }
         found: Hits = defaultdict(dict)
         parts = self._split.get(word) or (
             [word]
@@ -306,6 +321,11 @@ class Lexicon:
         shared = int(Prefix.similarity(short, long))
         if shared >= 6 and shared >= min(len(stem(word)), len(stem(known))) - 1:
             return _NEARLY
+        is_a_people = name.of is Of.LEVEL and re.fullmatch(
+            r"(?:ese|i?sh|i?ans?|n?s?|i)", word[shared:]
+        )
+        if is_a_people and shared >= max(4, len(known) - 2) and len(word) > len(known):
+            return _NEARLY
         if len(short) > 4 and long.endswith(short) and len(long) > len(short) + 3:
             is_its_head = short == word and name.of is not Of.LEVEL
             return _GUESSED * (is_its_head and not long.startswith(("un", "non")))
@@ -315,6 +335,10 @@ class Lexicon:
             # A category "Art" is a word, and no clipped "artificial".
             is_a_code = name.of is not Of.LEVEL or max(map(len, name.column.levels)) < 5
             return _GUESSED * (not is_english or (long == word and len(short) < 6 and is_a_code))
+        # As "hgb" does, a measurement may keep only some consonants from the middle.
+        is_a_skeleton = short == known and len(long) > 8 and not re.search("[aeiouy]", short)
+        if is_a_skeleton and name.takes_amounts and re.match(".*".join(short), long):
+            return _GUESSED
         is_a_word = is_english and bool(re.search("[aeiouy]", short))
         return _GUESSED * (not is_a_word and _contracts(short, long, shared))
 

@@ -107,6 +107,9 @@ class Name:
 
     def is_vague(self, place: int) -> bool:
         vague = [w in VAGUE or w in UNITS or (self.is_age and w in PEOPLE) for w in self.words]
+        # The window in "calls last 30 days" is seldom said.
+        if window := re.search(r"(?<= )(?:last|past) \d+ [a-z]+$", " ".join(self.words)):
+            vague[-3:] = [True] * len(window[0].split())
         return self.of is not Of.LEVEL and self.is_worded and vague[place] and not all(vague)
 
     @property

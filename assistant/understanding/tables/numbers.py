@@ -77,7 +77,7 @@ def _is_part_of_a_name(message: Message, hits: Sequence[Hits], at: int) -> bool:
             name.takes_amounts
             and not name.threshold
             and any(name in found for found in near)
-            and any(other != at for other in message.free("N"))
+            and (message[at - 1] == "lately" or any(other != at for other in message.free("N")))
             for name in hits[at]
         )
     )
@@ -256,6 +256,10 @@ class _Reading:
                 and (
                     message[end] in GREATER | LESSER
                     or end == found.end
+                    or (
+                        message[end] == "off"
+                        and message.before(found.start, r"t(?:akes?|ook)|knock\w*")
+                    )
                     or (message.before(found.start, "an?") and not message[end].endswith("s"))
                 )
                 and not message.after(end, r"\w+ed|another|plus")

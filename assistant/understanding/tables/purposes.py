@@ -201,11 +201,15 @@ def _is_predicate(message: Message, condition: Condition, start: int) -> bool:
         condition.end, rf"(?:{SOMEBODY} )?(?:were|was|had|got|became)"
     ):
         return False
+    has_a_subject = message.roles[condition.start - 1] is Role.FILTER and not message.after(
+        condition.end, SOMEBODY
+    )
     is_a_plural = message.has(rf"\w+s|\w*men|{SOMEBODY}", condition.end - 1, condition.end + 1)
     for at in range(condition.at - 1, start - 1, -1):
         word, own = message[at], at in condition.places
         if message.after(at, rf"{BE}|{HAVE}|do|does|did|{_BECOMES}|=|got") or (
-            message.is_free(at) and message.after(at, PAST)
+            (message.is_free(at) or (at == condition.at and has_a_subject))
+            and message.after(at, PAST)
         ):
             subject = condition.start - message.before(condition.start, "an?|the|their")
             return message[at - 1] not in _RESTRICTS and message[min(subject, at) - 1] not in {

@@ -180,7 +180,7 @@ def _by_size(message: Message, mention: Mention) -> Condition | None:
     is_an_outcome = message.before(start, rf"(?:will|would|to) (?:{_NONE})")
     describes = message.after(mention.end, SOMEBODY) or message.before(start, rf"who {BE}")
     can_be_none = column.low is not None and column.low <= 0
-    ends = not message[mention.end].isalpha() or message[mention.end] in FUNCTION
+    ends = not message[mention.end].isalpha() or message[mention.end] in {*FUNCTION, "lately"}
     verb = start
     while verb and message.roles[verb - 1] is Role.ROW:
         verb -= 1
@@ -202,6 +202,7 @@ def _by_size(message: Message, mention: Mention) -> Condition | None:
             counts and not message.after(start, SOMEBODY) and message.before(start, "single"),
             ("==", 1),
         ),
+        (counts and message.after(start, PAST) and message.before(start, "who|that"), (">", 0)),
         (lacks, ("==", 0 if can_be_none else None)),
         (
             can_be_none and ends and not is_an_outcome and message.before(start, _HAS_ONE) and 1,
