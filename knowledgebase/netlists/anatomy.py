@@ -39,7 +39,7 @@ def _rarity(context: GateContext, query: Query) -> Finding | None:
         fact = measure_facts.condition(decision.one_gate(context, query))
     else:
         fact = _rarest_condition(_infected(context))
-    return Finding([fact]) if fact else None
+    return Finding([gate_facts.in_full(fact)]) if fact else None
 
 
 def _taps(context: GateContext, query: Query) -> Finding | None:
@@ -66,7 +66,8 @@ def _reach(context: GateContext, query: Query) -> Finding:
 def _storage(context: GateContext, query: Query) -> Finding | None:
     if query.rows:
         return None
-    netlist = _infected(context)
+    if not (netlist := context.netlist).flagged:
+        return Finding([design_facts.outcome(netlist), design_facts.size(netlist)])
     found = _highest(netlist, "waiting_flip_flops")
     waiting = measure_facts.measurement(*found) if found and found[0].values[found[1]] else None
     meaning = context.kb.knowledge.glossary["sequential"].fact

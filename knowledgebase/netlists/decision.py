@@ -97,7 +97,8 @@ def predict(context: GateContext, query: Query) -> Finding:
     if query.aspect == "further":
         return Finding([suspect_facts.further(context.gates(query))])
     if query.aspect == "lines" and query.rows:
-        return Finding([joined(*map(gate_facts.verdict, context.gates(query)[:_MOST_COMPARED]))])
+        verdicts = map(gate_facts.verdict, context.gates(query)[:_MOST_COMPARED])
+        return Finding([gate_facts.in_full(joined(*verdicts))])
     if query.aspect == "lines" and netlist.flagged:
         return Finding([suspect_facts.lines(netlist)])
     if query.aspect == "group":

@@ -27,6 +27,11 @@ def joined(*facts: Fact | None) -> Fact:
     return Fact(first.id, text, plain if plain != text else None, first.values, exhibits)
 
 
+def in_full(fact: Fact) -> Fact:
+    """For where the plain wording would leave out the very thing that is asked."""
+    return replace(fact, plain=None)
+
+
 def about(gate: Gate) -> Fact:
     return Fact("sample", f"This is about {gate.introduced}.")
 

@@ -26,7 +26,8 @@ _NOT_A_GATE = (
 _NTH = rf"{'|'.join(ORDINALS)}|\d{{1,7}}(?:st|nd|rd|th)"
 _RANKED = r"(?:(?:most )?(?:suspicious|likely|ranked|flagged) )?"
 _PLACE = re.compile(
-    rf"\b(?:the )?(?P<word>{_NTH}|next|previous|last|following|top|main|worst|prime|another)"
+    rf"(?<!\ba )\b(?:the )?(?P<word>{_NTH}|next|previous|last|following|top|main|worst|prime"
+    r"|another)"
     rf"[ -]{_RANKED}{_NOUN}\b"
     rf"|\bthe (?P<bare>{_NTH}|next|previous|last){_NOT_A_GATE}\b"
     r"(?: most suspicious| (?:on|in) the list)?"
@@ -85,7 +86,7 @@ def _turned_to(query: Query, netlist: Netlist) -> list[int] | None:
     if query.aspect == "group":
         return [s.cells[0] for s in netlist.found.suspects[(query.count or 1) - 1 :][:1]]
     if query.aspect in ("trigger", "payload"):
-        return part_in(f"the {query.aspect}", netlist)
+        return [cell for cell in netlist.flagged if netlist.part(cell) == query.aspect]
     if query.aspect == LISTING:
         return list(netlist.found.ranking[: int(query.count == 1)].tolist())
     return [] if query.aspect in _OF_ALL_SUSPECTS else None

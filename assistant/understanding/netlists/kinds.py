@@ -24,6 +24,15 @@ from assistant.understanding.reading import Style
 
 _MOST_PARTS, _SURE_OF_A_PART, _SURE_OF_A_HALF = 4, 0.45, 0.7
 _NEVER_OF_A_GATE = ("suspects", "further", "groups", "export", "design", "makeup", "limits")
+# Few examples have an interjection or a purpose, so either would weigh more than the question.
+_PADDING = re.compile(
+    r"^(?:(?:ok(?:ay)?|so|h+m+|um+|well|alright|right|hey|oh|wait|btw|cool|great|quick question)"
+    r"[,.:! ]+)+(?=\S+ \S+ \S)|(?<=\w{3}),? so (?:that )?(?:i|we) can .*"
+)
+_OF_HARDWARE = re.compile(
+    r"troja|\b(?:gate|cell|net|netlist|design|circuit|chip|suspect|flag|trigger|payload|voter?|score"
+    r"|alarm|verdict|find|finding|signal|output|rtl|verilog)(?:s|ged)?\b"
+)
 _ASKS = re.compile(
     r"\?|^\W*(?:(?:so|and|but|ok) )?(?:why|what|which|who|where|when|how|is|are|does|do|did|can"
     r"|could|would|should)(?:n't)?\b|you (?:said|told)"
@@ -66,7 +75,7 @@ def questions_in(text: str, matcher: Matcher, odds: Mapping[str, float]) -> dict
     for part in parts:
         kind = best(chances := guesses[part.text])
         bar = _SURE_OF_A_HALF if part.doubtful else _SURE_OF_A_PART
-        if kind not in ASIDES and chances[kind] > bar:
+        if intent_of(kind) not in ASIDES and chances[kind] > bar:
             clear.setdefault(kind, part.text)
     if len(clear) > 1:
         return {part: guesses[part] for part in clear.values()}
@@ -80,16 +89,19 @@ def questions_in(text: str, matcher: Matcher, odds: Mapping[str, float]) -> dict
 
 def _masked(text: str) -> str:
     """As the examples are written, which share "row 7" with those of tables."""
+    text = _PADDING.sub("", text)
     text = re.sub(r"\b\d[\d,]*\b", "7", text.replace(STAND_IN, "row 7"))
     return mentions.masked(text, mentions.mentions_in(text, "0123456789"))
 
 
 def _possible(text: str, chances: Chances, given: Mapping[str, float]) -> Chances:
     odds = dict(given)
+    if _OF_HARDWARE.search(text):
+        # The examples of these are shared with other kinds of data, and none speaks of hardware.
+        odds |= dict.fromkeys([*Style, "chitchat", "unsupported"], 0.2)
     if STAND_IN in text:
         odds |= {kind: 0.05 for kind in chances if kind.endswith(_NEVER_OF_A_GATE)}
         odds |= dict.fromkeys([*Style, "chitchat", "about", "performance"], 0.05)
-        odds["unsupported"] = 0.5
     # A dispute is recorded, so a question or an order to say something must never pass for one.
     if _ASKS.search(text) or GIVES_ORDERS.search(text):
         odds["dispute"] = 0.01

@@ -30,8 +30,6 @@ _RECORD = {Intent.MISTAKES, Intent.PERFORMANCE}
 _OF_VOTERS = {Intent.WHY, Intent.IMPORTANCE, Intent.PERFORMANCE}
 _FOLLOWS_UP = 4.0
 _FEW_WORDS = 6
-# Below it the glossary may overrule; anything that says "Trojan" is close to some entry.
-_SURELY_OFF_TOPIC = 0.4
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,12 @@ class _Message:
     pointed: Pointed
     hosts: tuple[str, ...]
     focus: Focus | None
+    voters: tuple[str, ...]
+    """Those that the last question named."""
+
+
+def _voters_of(previous: Sequence[Query]) -> tuple[str, ...]:
+    return tuple(voter for query in previous for voter in query.properties)
 
 
 class GateReader:
@@ -61,7 +65,7 @@ class GateReader:
         text = pointed.text.lower()
         hosts = names.hosts.named_in(text)
         text = self._matcher.speller.tidied(names.hosts.replaced(text, HOST), names.words).lower()
-        message = _Message(typed, text, pointed, hosts, focus)
+        message = _Message(typed, text, pointed, hosts, focus, _voters_of(previous))
         reading = Reading([], style_in(text))
         reading.queries = self._again(message, previous) or self._asked(
             message, previous, adviser, reading
@@ -84,6 +88,8 @@ class GateReader:
             odds["similar"] = _FOLLOWS_UP
         if message.pointed.rows and self._names.measurements.named_in(message.text):
             odds["data.measure"] = _FOLLOWS_UP
+        if self._names.voters.named_in(message.text) and wordings.OTHER_VOTE.search(message.text):
+            odds["what_if"] = _FOLLOWS_UP
         queries, questions = [], kinds.questions_in(message.text, self._matcher, odds)
         for text, chances in questions.items():
             wording = message.typed if len(questions) == 1 else text
@@ -95,7 +101,7 @@ class GateReader:
             elif intents[kinds.intent_of(kind)] < UNCLEAR and not message.pointed.rows:
                 reading.unclear_between = likeliest_intents(intents)
                 return [Query(intent=Intent.UNSUPPORTED)]
-            elif kind == "about" or chances[kind] < _SURELY_OFF_TOPIC:
+            else:
                 kind = on_or_off_topic(kind, wording, self._index)
             queries.append(self._query(kind, text, message))
         return queries
@@ -128,6 +134,8 @@ class GateReader:
                 kept = last.change.without if re.search(r"\b(?:too|also|as well)\b", text) else ()
                 change = Change(without=tuple(dict.fromkeys(kept + voters)))
                 return [last.model_copy(update={"change": change})]
+            if last.intent is Intent.ABOUT and last.properties:
+                return [self._query("about", text, message)]
             if last.properties:
                 return [last.model_copy(update={"properties": voters})]
         if names.measurements.named_in(text) and last.rows:
@@ -147,8 +155,11 @@ class GateReader:
         name, _, side = kind.partition(".")
         intent = Intent(name)
         if intent in _TALK:
-            topic = message.typed if intent is Intent.ABOUT else None
-            return Query(intent=intent, topic=topic, aspect=side or aspect_in(intent, text))
+            talk = Query(intent=intent, aspect=side or aspect_in(intent, text))
+            asked = {"topic": message.typed, "properties": self._names.voters.named_in(text)}
+            return talk.model_copy(update=asked) if intent is Intent.ABOUT else talk
+        if len(message.voters) == 1 and not self._names.voters.named_in(text):
+            text = wordings.THAT_VOTER.sub(f"the {message.voters[0]} voter", text)
         rows = gates_meant(kind, text, pointed, focus)
         fields: dict[str, Any] = {
             "aspect": side or aspect_in(intent, text, wordings.ASPECTS),

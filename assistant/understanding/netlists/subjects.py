@@ -1,6 +1,7 @@
 """Which gates a question is about when it names none, or only one of two."""
 
 import re
+from dataclasses import replace
 
 from assistant.understanding.netlists import wordings
 from assistant.understanding.netlists.gates import Focus, Pointed, part_in
@@ -19,8 +20,9 @@ _THE_DESIGN = re.compile(
 )
 _THE_SUSPECTS = re.compile(
     r"\b(?:(?:the|this|that) (?:trojan|backdoor|payload|trigger)|they|them|these|those|suspects"
-    r"|gates|lines|should i)\b"
+    r"|gates|lines|should i|i start)\b"
 )
+_SEVERAL = re.compile(r"\b(?:they|them|their|these|those|both|each|two)\b")
 _PAGE = 10
 
 
@@ -37,6 +39,11 @@ def gates_meant(kind: str, text: str, pointed: Pointed, focus: Focus | None) -> 
 
 def _implied(kind: str, text: str, focus: Focus) -> list[int]:
     netlist = focus.netlist
+    if focus.cells[1:] and kind == "data.reach":
+        return []
+    if focus.cells[1:] and not _SEVERAL.search(text):
+        # After a comparison, "it" is a suspect sooner than the gate that it was set beside.
+        focus = replace(focus, cells=[min(focus.cells, key=netlist.ranks.__getitem__)])
     if kind in _ON_A_DECISION | _ALWAYS_OF_A_GATE:
         if 0 < (number := wordings.group_in(text)) <= len(netlist.found.suspects):
             return netlist.found.suspects[number - 1].cells[:1]

@@ -50,6 +50,9 @@ ASPECTS = {
     },
 }
 VOTES = re.compile(r"\bvot|propert|\bflow|feature|ignor|alone|itself|its own")
+THAT_VOTER = re.compile(
+    r"\bth(?:at|is) (?:voter?|property)\b|(?<=without )it\b|\bit(?= (?:alone|by itself|on its own))"
+)
 OTHER_VOTE = re.compile(r"without|ignor|drop|le(?:ave|ft) out|weigh")
 EDITS = re.compile(r"\b(?:i|we)\b|\bgates?\b|\bits?\b (?:had|has|were|was)")
 JOINS_TWO = re.compile(
