@@ -1,4 +1,4 @@
-"""Loose and roundabout wordings, about a table whose target is only called y."""
+"""Loose and roundabout wordings, about tables with terse names or a target only called y."""
 
 import pytest
 
@@ -119,3 +119,80 @@ def test_a_new_group_takes_the_place_of_the_last():
         "library", "how many women?", "For rows with over 2 thefts, what if fines were 9?"
     )
     assert (query.filters, query.edits) == (((THEFTS, ">", 2),), (("fines", "set", 9),))
+
+
+def described(query):
+    edits = [f"{column} {op} {value}" for column, op, value in query.edits]
+    groups = written(query.any_of or [query.filters])
+    unread = [f"?{words}" for words in query.unread]
+    return "; ".join(filter(None, [*map(str, query.rows), groups, *edits, *unread]))
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        # Names
+        ("how many have KPIs over 40", "KPI>40"),
+        ("how many were in transit for over 2 days", "transithrs>48"),
+        ("how many have a wait of an hour and a half", "wait_min==90"),
+        ("what if CO2 fell 10%", "co2_kg multiply 0.9"),
+        ("how many have more than 5 stops on route", "stops_on_route>5"),
+        ("people who had a complaint in the last 90 days", "complaints_last_90_days>0"),
+        ("how many leave after 6pm", "dep_hour>18"),
+        ("how many are from before 2010", "van_year<2010"),
+        ("parcels from Texas to New York", "origin==TX & dest==NY"),
+        ("parcels from Chinese suppliers in foggy weather", "supplier==China & weather==fog"),
+        ("accuracy for cars that are insured", "insured==1"),
+        ("errors on imports", "imported==1"),
+        ("accuracy for docks A and C", "dock==A | dock==C"),
+        # Comparisons
+        ("predict where 10 < KPI < 20", "KPI>10 & KPI<20"),
+        ("a KPI in the range 10 to 20", "KPI>=10 & KPI<=20"),
+        ("a KPI in the 80s", "KPI>=80 & KPI<90"),
+        ("an order total between one hundred and two hundred", "order_total>100 & order_total<200"),
+        ("an order total above 1.5M", "order_total>1500000"),
+        ("people whose KPI is below average", "KPI<60"),
+        # Denials
+        ("how many full-time drivers", "PartTime==0"),
+        ("how many are uncalibrated", "calibrated==0"),
+        ("people who havent got paperless", "paperless==0"),
+        ("people who live off site", "lives_on_site==0"),
+        ("people who never paid late", "LATE_PMTS==0"),
+        ("people with no cover", "cover==None"),
+        ("people without insurance or paperless", "insured==0 & paperless==0"),
+        # Rows
+        ("why is order 19 damaged", "19"),
+        ("why 1 for row 30", "30"),
+        ("f1 score for dock B", "dock==B"),
+        ("what if the wait for 19 was 50", "19; wait_min set 50"),
+        # Edits
+        ("set KPI to 5 and stops to 0 for row 3", "3; KPI set 5; stops set 0"),
+        ("raise KPI and stops by 2", "stops add 2; KPI add 2"),
+        ("what if we slowed the transit by 2 hours", "transithrs add -2"),
+        ("what if the wait for row 3 were 5 minutes shorter", "3; wait_min add -5"),
+        ("switch row 3 from plastic to foil", "3; wrap_plastic set 0; wrap_foil set 1"),
+        ("remove the insurance from row 3", "3; insured set 0"),
+        ("what if signature were enabled for all dock A rows", "dock==A; signature_enabled set 1"),
+        ("for those who are insured, what if they were not?", "insured==1; insured set 0"),
+        ("what if KPI rose by 2 where it is below 9", "KPI<9; KPI add 2"),
+        # What cannot be read is owned up to.
+        ("how many have a KPI shakier than 5", "?5"),
+        ("how many arrive in stormy weather", "?stormy weather"),
+        ("what if the parcel was cursed", "?parcel was cursed"),
+    ],
+)
+def test_terse_names(text, wanted):
+    assert described(read("parcels", text)[0]) == wanted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Quick question: how accurate are you for a KPI of 55 and up Thank you very much!",
+        "How accurate are you for a KPI of 55 and up? I need this for a report.",
+        "Take the rows with a KPI of 55 and up. How does the model do on them?",
+    ],
+)
+def test_remarks_around_a_question_ask_nothing(text):
+    (query,) = read("parcels", text)
+    assert (query.intent, described(query)) == ("performance", "KPI>=55")

@@ -12,19 +12,13 @@ from assistant.understanding.tables.naming import Of, words_in
 
 _COMPARED = r"than|over|under|above|below|least|most|by|[<>]=?"
 _ENDS = {"to", "dest", "destination", "dst", "target", "end", "arrival", "dropoff", "receiver"}
-_NEAR, _FEW = 4, 30
+_NEAR = 4
 
 
 class Categories:
     def __init__(self, message: Message, hits: Sequence[Hits], every: Sequence[Mention]) -> None:
         self._message, self._hits = message, hits
         self._columns = [m for m in every if m.name.of is Of.COLUMN and m.name.column.levels]
-        # "Employed" is a category, though its stem is also that of the column "employment".
-        self._columns = [
-            m
-            for m in self._columns
-            if not any(message[m.start] == level.lower() for level in m.name.column.levels[:_FEW])
-        ]
 
     def is_meant(self, level: Mention) -> bool:
         message, words = self._message, level.name.words

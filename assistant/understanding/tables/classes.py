@@ -71,7 +71,7 @@ def numbered_classes(message: Message, classes: Sequence[str]) -> Iterator[Named
         counts = message.after(at + 1, r"years?|months?|%|\+|points?|or more|more|times")
         subject = at - 1 - message.before(at, rf"{BE}(?: not| actually| really)?")
         of_a_row = subject >= 0 and message.roles[subject] is Role.ROW
-        of_a_row |= message[at + 1] == "for" and message.roles[at + 2 : at + 3] == [Role.ROW]
+        of_a_row |= message[at - 1] == "why" and message.roles[at + 2 : at + 3] == [Role.ROW]
         if label and (message.before(at, _SPELLED) or paired or of_a_row) and not counts:
             last = at
             yield _named(message, label, range(at, at + 1))

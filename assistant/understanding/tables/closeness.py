@@ -58,7 +58,8 @@ class Closeness:
         ]
         strengths = {place: strength for strength, place, _ in sorted(found)}
         telling = [(strength, at) for strength, place, at in found if not name.is_vague(place)]
-        if name.is_age and not _could_be_an_age(amount, name, strengths):
+        counts = message[amount.end] == "times"
+        if name.is_age and (counts or not _could_be_an_age(amount, name, strengths)):
             return Link(0, name)
         if not telling:
             return self._by_a_vague_word(amount, name)
@@ -106,13 +107,18 @@ class Closeness:
         return Link(0, name)
 
     def _around(self, amount: Amount, name: Name) -> Iterator[tuple[int, float]]:
-        yield from ((at, 1.0) for at in range(amount.start, amount.end))
+        for at in range(amount.start, amount.end):
+            yield at, self._inside(at)
         yield from self._walk(amount, name, amount.start - 1, -1)
         yield from self._walk(amount, name, amount.end, 1)
         if amount.verb is not None and not amount.start <= amount.verb < amount.end:
             yield amount.verb, 1.0
             yield from self._walk(amount, name, amount.verb + 1, 1)
             yield from self._walk(amount, name, amount.verb - 1, -1)
+
+    def _inside(self, at: int) -> float:
+        """A wait can be "shorter" too, so the word says little for a column "duration"."""
+        return _VAGUELY if self._message[at] in {"shorter", "longer", "bigger", "larger"} else 1.0
 
     def _walk(self, amount: Amount, name: Name, at: int, step: int) -> Iterator[tuple[int, float]]:
         message, closeness, passed_a_noun = self._message, 1.0 if step < 0 else 0.95, False

@@ -4,7 +4,8 @@ from assistant.understanding.tables.english import BE, GREATER, LESSER
 
 MORE, LESS = ("|".join(sorted(words)) for words in (GREATER, LESSER))
 _ABOVE = (
-    r"over|above|beyond|past|after|exceed(?:s|ing|ed)?|surpass(?:es|ing)?|in excess of|north of|>"
+    r"over|above|beyond|past|after|exceed(?:s|ing|ed)?|surpass(?:es|ing)?|top(?:s|ping|ped)"
+    r"|in excess of|north of|>"
 )
 _BELOW = r"under|below|beneath|underneath|before|prior to|short of|<"
 _THAN, _EQUAL = r"(?: than| then| that| to)", r"(?:equals?|equivalent)(?: to| with| than)?"

@@ -15,16 +15,18 @@ _DENIAL = (
     r"|exclud(?:e|ing)|neither|nor|outside(?: of)?|besides|leav(?:e|ing) out|free of|clean"
     r"|away from"
     r"|yet to|unable to|(?:refus|declin)ed to"
-    r"|not (?:counting|including)|(?:turn|switch)\w* off|disabl\w+|remov\w+|revok\w+"
+    r"|not (?:counting|including)|(?:turn|switch)\w* off|disabl\w+"
     r"|(?:all|any\w*|every\w*)(?: [a-z]+)? but|nobody|no one|none of (?:them|the \w+)"
     r"|other than|apart from|zero|no longer|stop(?:s|ped)?|quits?|g[ai]ves? up"
     r"|(?:lost|sold)(?! (?:by|through|via|in|at|on|from|for)))"
-    rf"(?: (?:{BE}|{HAVE}|an?|any|the|their|her|his|own|gets?|got|currently|yet|ever|even|in|from"
+    rf"(?: (?:{BE}|{HAVE}|an?|any|the|their|her|his|its|my|our|own|gets?|got|currently|yet|ever"
+    r"|even|in|from"
     r"|for"
     r"|on|at|through|via|by|live|living|hold|use|possess))*"
 )
 
 
+_TAKEN_AWAY = r"(?:remov\w+|strip|delete|revok\w+)(?: (?:the|an?|all|her|his|their|its))*"
 _DENIED_VERB = (
     r"(?:(?:not|never|no longer) (?!you|the|an?\b|only|just|sure)[a-z]+"
     r"|(?:without|stop(?:s|ped)?|quits?) [a-z]+ing)"
@@ -76,6 +78,8 @@ def denial_before(message: Message, at: int, past_a_verb: bool = False) -> range
     # To ignore "smoking" is to leave a column out, but "smokers" and "tier 3" are rows.
     if length < 1 and not message.has("if|would", 0, at):
         length = message.before(at, r"ignoring(?: the)?")
+    if past_a_verb and length < 1:
+        length = message.before(at, _TAKEN_AWAY)
     if past_a_verb and length < 1 and (verb := message.before(at, _DENIED_VERB)):
         said = message.before(at - verb, _SAID_OF_ROWS) or message.after(
             at - verb, r"no|without|stop\w*"

@@ -75,6 +75,7 @@ KEYWORDS = sorted(
     {*" ".join([*_SOURCE["alike"], *map(" ".join, _SOURCE["opposites"]), *_WORDS.values()]).split()}
 )
 STATES = {pair[:2]: pair[3:].replace("_", " ") for pair in _SOURCE["codes"]["states"].split()}
+INFLECTING = f"{_WORDS['up']} {_WORDS['down']} exclude".split()
 MEASURES = {measure: Words(words) for measure, words in _SOURCE["measures"].items()}
 SOMEBODY = rf"(?:{PEOPLE.pattern}|{ROWS.pattern}|those|these|ones)"
 BE = r"(?:is|are|was|were|be|been|being)"

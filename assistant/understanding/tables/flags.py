@@ -17,7 +17,10 @@ from assistant.understanding.tables.message import Message, Role
 from assistant.understanding.tables.naming import Of, words_in
 
 _ENDS = r"(?= (?:and|or|what|how|why|for|then|every\w+|instead|would)\b| [^a-z]|$)"
-_YES, _NO = rf"yes|true|enabled|(?:y|on){_ENDS}", rf"false|disabled|(?:no|n|off){_ENDS}"
+_YES, _NO = (
+    rf"yes|true|enabled|(?:y|on){_ENDS}",
+    rf"false|disabled|removed|revoked|(?:no|n|off){_ENDS}",
+)
 _STATED = rf"{IS}(?:not )?(?:{_YES}|{_NO}|N)"
 _HOLDS = (
     rf"(?:with|without|{HAVE}|no|who|not|got|found|lost|{BE}|among|for|and|or)(?: an?| any| their)?"
@@ -26,7 +29,8 @@ _INSTEAD = r"(?:instead of|rather than)(?: being| having| through| via| by| in| 
 _IN_THE_PAST = (
     rf"(?:who|that|did|do|does|{HAVE}|{BE}|no|with|without|neither|nor|if (?:he|she|they)"
     r"|history of|previous|prior"
-    rf"|past|{SOMEBODY} with|got|lost|stop\w*|start\w*)(?: not| never| an?| any| their| her| his)*"
+    rf"|past|{SOMEBODY} with|got|lost|stop\w*|start\w*|(?:remov|add)\w*(?: the)?)(?: not| never"
+    r"| an?| any| their| her| his)*"
 )
 _GETS = r"(?:gets?|getting|receiv\w+|grant\w+|giv\w+|denied|refused|(?:approved|apply\w*) for)"
 _FORESEEN = (
@@ -170,7 +174,7 @@ def condition(message: Message, mention: Mention) -> Condition | None:
     if message[last] == "N" and not (message.is_free(last) and message.tokens[last].text in "01"):
         stated = 0
     if stated:
-        says_no = message.tokens[last].text in {"no", "n", "off", "false", "disabled", "0"}
+        says_no = message.tokens[last].text == "0" or bool(message.after(last, rf"no|n|off|{_NO}"))
         holds ^= says_no != (message[last - 1] == "not")
     places, test = {*denial, *range(start, end + stated)}, ("==", name.answers[holds])
     at = last if stated else start

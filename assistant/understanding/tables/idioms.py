@@ -43,7 +43,12 @@ _IDIOMS: list[tuple[str, str, str, tuple[str | float, ...]]] = [
         _AMOUNT,
         ("earn",),
     ),
-    (rf"{_THING}|N", "before", r"[^a-zA-Z$ ]|(?:and|or|will|to|wrong|are)|$", ("previously",)),
+    (
+        rf"{_THING}|N",
+        "before",
+        r"[^a-zA-Z$ ]|(?:and|or|will|to|wrong|are|what|how|why)|$",
+        ("previously",),
+    ),
     (rf"(?<!would you )(?<!would it )(?<!model )(?:{_DECIDES})", "if", "", ("whether",)),
     ("", "g[eo]t(?:s|ting)? rid of", "", ("remove",)),
     (
@@ -54,6 +59,7 @@ _IDIOMS: list[tuple[str, str, str, tuple[str | float, ...]]] = [
     ),
     ("before|after|at|until|past", "noon|midday", "", (12,)),
     (rf"N (?:{_UNIT}|times)", "an?|each|every", "day|week|month|year", ("per",)),
+    ("", "(?:with)?in the NTH", rf"N (?:{_UNIT})", ("within",)),
     ("", "not yet", "N", ("under",)),
     ("", r"(?:falls? |lies? |is |are )?(?:with)?in the range(?: of| from)?", r"(?:\$ )?N", ("is",)),
     ("", "t(?:akes?|aking|ook) away", "", ("remove",)),

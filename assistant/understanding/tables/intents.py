@@ -97,6 +97,7 @@ _SETS_THE_SCENE = re.compile(
     r"(?:take|consider|focus on|i am interested in|think (?:of|about)) (?:\w+ ){0,4}(?:group g"
     r"|row 7)\W*$"
 )
+_REMARK = re.compile(r"(?:i|we|my|our|this is|it is) (?!(?:\w+ ){1,2}(?:the|to|your) )[^?]*")
 _SAYS_NOTHING = re.compile(r"row 7|group g|class 7|\b(?:and|for|the|also)\b")
 
 
@@ -126,7 +127,8 @@ def questions_in(parsed: Parsed, matcher: Matcher, setting: Setting) -> list[Que
         kind = best(chances := guesses[text])
         cued = bool(re.search(_CUES.get(kind, r"predict|show|display|\bif\b|\bsee\b|chang"), text))
         bar = _SURE_OF_A_PART if cued else _SURE + 0.25 * doubtful
-        if kind not in ASIDES and kind != "about" and chances[kind] > bar:
+        is_a_remark = not cued and _REMARK.fullmatch(text) and not _OF_THE_TABLE.search(text)
+        if kind not in ASIDES and kind != "about" and not is_a_remark and chances[kind] > bar:
             clear.setdefault(kind, Question(text, chances))
     if len(clear) > 1:
         return list(clear.values())

@@ -139,7 +139,7 @@ def unread_value(message: Message, mention: Mention) -> tuple[str, Role] | None:
 def _leads_a_condition(message: Message, at: int) -> bool:
     """As in "who waited over 30 days", where the verb adds nothing to what was read."""
     following = (
-        at + 1 + message.after(at + 1, r"(?:up|for|in|with|of|as|at|on|by)(?: an?| the)?|an?")
+        at + 1 + message.after(at + 1, r"(?:up|for|in|with|of|as|at|on|by|to)(?: an?| the)?|an?")
     )
     is_a_verb = message.before(at, rf"(?:who|that)(?: {HAVE})?(?: not| never)?") or (
         message[at].endswith(("ed", "en")) and following > at + 1

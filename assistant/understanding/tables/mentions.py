@@ -71,6 +71,9 @@ class Mention:
     def is_clear(self) -> bool:
         if self.is_whole or (self.is_telling and self.coverage >= 0.45 and not self.plain):
             return True
+        needed = {place for place in range(len(self.name.words)) if not self.name.is_vague(place)}
+        if self.name.answers and needed <= self.hits.keys() and not self.plain:
+            return True
         return len(self.hits) > 1 and self.coverage >= 0.65
 
     @property
@@ -134,7 +137,8 @@ def _mention(message: Message, name: Name, run: list[int], hits: dict[int, Hit])
         plain = message[run[0] - 1] == "N"
     # A capital in the middle of a sentence makes a name of a common word.
     typed = message.tokens[run[0]].typed
-    if typed.istitle() and typed != "I" and run[0] > message.sentence_start(run[0]):
+    stands_out = typed.istitle() and any(token.typed.islower() for token in message.tokens)
+    if stands_out and typed != "I" and run[0] > message.sentence_start(run[0]):
         is_a_value = name.of is Of.LEVEL or (name.answers and len(typed) > 1)
         common = len(typed) > 1 and (words[0] in FUNCTION or message.after(run[0], SOMEBODY))
         plain &= bool(common or not is_a_value or words[0] not in name.words)

@@ -13,6 +13,7 @@ from assistant.understanding.spelling import Speller
 from assistant.understanding.tables.english import (
     FUNCTION,
     GREATER,
+    INFLECTING,
     KEYWORDS,
     LESSER,
     NEGATIVE_PREFIX,
@@ -30,7 +31,7 @@ from xai_engine.tables.columns import Column
 
 _FEW_LEVELS, _MANY_LEVELS = 30, 300
 _NEARLY, _GUESSED = 0.8, 0.65
-_LONGEST_RUN = 4
+_LONGEST_RUN, _MOST_INFLECTED = 4, 1000
 _SOMEBODY_WHO_DOES = r"(?!number)[a-z]{3,}(?:er|or|ant|dent|ee|ist)"
 _PARTICLES = {"in", "on", "up", "out", "off"}
 _LISTED = frozenset(KEYWORDS)
@@ -82,8 +83,10 @@ class Lexicon:
         self._split: dict[str, list[str]] = {}
         self._index(worded)
         self._spellings = [
-            *sorted({*self._places, *(_squashed(n.text) for n in worded)}),
+            *sorted({*self._places, *self._split, *(_squashed(n.text) for n in worded)}),
+            *sorted(UNITS),
             *KEYWORDS,
+            *self._inflected([*self._places, *INFLECTING]),
         ]
         self._rare: dict[str, list[str]] = defaultdict(list)
         for spelling in sorted(self._whole.keys() - set(self._spellings)):
@@ -119,6 +122,23 @@ class Lexicon:
             ):
                 self._by_sense[sense.key].append((word, sense))
 
+    def _inflected(self, words: Sequence[str]) -> list[str]:
+        """So that a slip in "lowering" or "unmarried" is mended like one in its root."""
+        forms = (
+            form
+            for word in words[-_MOST_INFLECTED:]
+            if len(word) > 3 and word.isalpha() and word not in FUNCTION
+            for root in [word.removesuffix("e")]
+            for form in (f"{word}s", f"{root}ed", f"{root}ing", f"{root}ers", f"un{word}")
+        )
+        return sorted(
+            {
+                form
+                for form in forms
+                if self._is_a_word(form.removesuffix("s")) or re.fullmatch(r"un.*ed", form)
+            }
+        )
+
     def _parts_of(self, word: str) -> list[str]:
         """In a name, a whole word may also be glued to a clipped one, as in "custscore"."""
         parts = self._unglued(word)
@@ -130,7 +150,8 @@ class Lexicon:
                     and self._is_a_part(whole)
                     and not word.endswith(("ed", "meter", "gram"))
                 ) or (whole == "age" and cut > 0):
-                    self._split[word] = parts = [word[:cut], word[cut:]]
+                    parts = [word[:cut], word[cut:]]
+                    self._split |= dict.fromkeys((word, word.removesuffix("s")), parts)
                     break
         return parts
 
@@ -281,6 +302,11 @@ class Lexicon:
                 for name, place in self._places[known]:
                     if hit > found[name].get(place, Hit(0)):
                         found[name][place] = hit
+        # "Employed" is a category, though its stem is also that of the column "employment".
+        for level in self._whole.get(word, ()):
+            column = self.column_names.get(level.column.name) if level.of is Of.LEVEL else None
+            if column and word not in column.words:
+                found.pop(column, None)
         # A column that has the very word comes before one that has its synonym.
         exact = [n for n, hits in found.items() if n.takes_amounts and max(hits.values())[0] >= 1]
         for name in (n for n in found if exact and n.takes_amounts and n not in exact):

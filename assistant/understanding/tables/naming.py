@@ -29,7 +29,7 @@ _THRESHOLDS = {
 }
 _VAGUE_WEIGHT = 0.3
 # In a question these would as often be something else.
-_UNITS_IN_NAMES = {"min": "minute", "nights": "day", "s": "second"}
+_UNITS_IN_NAMES = {"min": "minute", "nights": "day", "s": "second", "l": "litre"}
 _YEAR, _MONTH, _DAY = UNITS["year"], UNITS["month"], UNITS["day"]
 # A span with no unit in its name is told by its greatest value: no contract lasts 72 years.
 _MOST_YEARS, _MOST_MONTHS = 40, 480

@@ -30,6 +30,7 @@ _SETS = (
     r"|updat\w+|shift\w*|alter\w*|var[yi]\w*|modif\w+"
 )
 _LINKS = {"the", "a", "an", "of", "value", "level", "their", "her", "his", "its", "in", "total"}
+_A_MEASURE = r"(?:calorie|knot|watt|volt)s?"
 _FARTHEST_VERB = 25
 
 
@@ -133,7 +134,9 @@ class _Reading:
             found.unit = UNITS[message[found.end]]
             found.end += 1 + message.after(found.end + 1, "olds?|of age")
         else:
-            found.end += message.after(found.end, "points?|units?|degrees?|occasions?")
+            found.end += message.after(
+                found.end, rf"points?|units?|degrees?|occasions?|x(?= or )|{_A_MEASURE}"
+            )
 
     def _is_filler(self, at: int) -> bool:
         if self._message[at] == "per" or (

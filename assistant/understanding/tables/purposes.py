@@ -23,7 +23,8 @@ _CHANGES = (
 )
 _ONTO = r"(?:to|into|put (?:\w+ )?[io]n)(?: be| an?| the)?"
 _ORDERS = (
-    r"(?:(?:now|please|ok|,) )*(?:make|set|give|put|move|switch|turn|remove|add|mark|assign"
+    r"(?:(?:now|please|ok|,) )*(?:make|set|give|put|move|switch|turn|remove|strip|delete|add"
+    r"|mark|assign"
     r"|grant|try)"
     r"(?! me| us| an? prediction| your| the (?:prediction|reason|chance))"
 )
@@ -201,15 +202,20 @@ def _is_predicate(message: Message, condition: Condition, start: int) -> bool:
         condition.end, rf"(?:{SOMEBODY} )?(?:were|was|had|got|became)"
     ):
         return False
-    has_a_subject = message.roles[condition.start - 1] is Role.FILTER and not message.after(
-        condition.end, SOMEBODY
+    follows_its_subject = (
+        condition.start > start and message.roles[condition.start - 1] is Role.FILTER
     )
+    if message.has("was|were", condition.start + 1, condition.end) and message.before(
+        condition.start, r"if(?: the| their)?"
+    ):
+        return True
+    if follows_its_subject and message.after(condition.start, rf"{PAST} (?:an?|the|their)"):
+        return True
     is_a_plural = message.has(rf"\w+s|\w*men|{SOMEBODY}", condition.end - 1, condition.end + 1)
     for at in range(condition.at - 1, start - 1, -1):
         word, own = message[at], at in condition.places
         if message.after(at, rf"{BE}|{HAVE}|do|does|did|{_BECOMES}|=|got") or (
-            (message.is_free(at) or (at == condition.at and has_a_subject))
-            and message.after(at, PAST)
+            message.is_free(at) and message.after(at, PAST)
         ):
             subject = condition.start - message.before(condition.start, "an?|the|their")
             return message[at - 1] not in _RESTRICTS and message[min(subject, at) - 1] not in {

@@ -102,7 +102,11 @@ def named_rows(message: Message, hits: Sequence[Hits]) -> list[int | str]:
             if noun and not message[at + noun].endswith("s"):
                 found.append(_row(message.tokens[at]))
                 message.claim(range(at - (message[at - 1] == "the"), at + noun + 1), Role.ROW)
-        elif message.before(at, "f") and message.tokens[at].number == 1 and not hits[at]:
+        elif (
+            message[at - 1] == "f"
+            and message.tokens[at].number == 1
+            and not hits[at - 1].keys() & hits[at].keys()
+        ):
             message.claim([at], Role.COUNT)
         elif _could_be_a_row(message, at):
             lead = (

@@ -12,6 +12,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from assistant.understanding.spelling import evened
+from assistant.understanding.tables.courtesies import without_courtesies
 from assistant.understanding.tables.english import (
     GREATER,
     LESSER,
@@ -65,7 +66,7 @@ _LONGEST_NAME = 6
 
 
 def message_of(text: str, lexicon: Lexicon, is_id: Callable[[str], bool]) -> Message:
-    text, at = evened(text), 0
+    text, at = without_courtesies(evened(text)), 0
     for pattern, meaning in _RESPELLED.items():
         text = re.sub(pattern, meaning, text, flags=re.IGNORECASE)
     tokens: list[Token] = []

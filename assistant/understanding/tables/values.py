@@ -45,7 +45,7 @@ _SOME = (
     rf"|who spent|who are in|(?:many|of) {SOMEBODY} {HAVE}(?: had| been)?){_ANY}"
 )
 _LACKS = r"(?:without|lack(?:s|ing)?)(?: an?| any)?"
-_HAS_ONE = rf"(?:with|{HAVE}|got) (?:an?|any|some)"
+_HAS_ONE = rf"(?:with|{HAVE}|got|contain\w*) (?:an?|any|some)"
 _GIVES_UP = (
     r"(?:stop(?:s|ped)?|quits?|g[ai]ves? up|waiv\w+|zero(?:ed)? out|pa(?:ys?|id) off|clear(?:s|ed))"
     r"(?: all)?(?: (?:the|her|his|their|its))?"
