@@ -87,6 +87,55 @@ def test_follow_ups_move_along_the_ranking(talk):
         assert not name or name in answer.text
 
 
+WORDINGS = [
+    ("Could there be a back door in this?", "predict", "suspects", "most suspicious gates"),
+    ("how many trojans are there", "predict", "groups", "of suspects"),
+    ("which line of the verilog should I look at", "predict", "lines", " on line "),
+    ("which outputs does it affect?", "data", "reach", "the flagged gates can reach"),
+    ("does the trojan use a counter", "data", "storage", " a bit"),
+    ("which flip flops are involved", "data", "storage", " a bit"),
+    ("ok so what would set this thing off", "data", "taps", "from the rest of the design"),
+    ("what are the odds that the trigger fires by accident", "data", "rarity", "condition"),
+    ("what kind of gates is the trojan made of", "data", "makeup", "By function"),
+    ("how many cells in total", "data", "design", "Module"),
+    ("why should I believe you", "performance", None, "F1"),
+    ("how would I confirm this", "about", "next", "cannot confirm"),
+    ("what kind of trojans would you miss", "about", "limits", "always-on"),
+    ("does it handle sky130 cells", "about", None, "Liberty"),
+    ("when was the trojan inserted", "unsupported", "history", "I don't know that"),
+    ("what would the trojan cost in area", "unsupported", "physical", "I don't know that"),
+]
+
+
+@pytest.mark.parametrize(("message", "intent", "aspect", "words"), WORDINGS)
+def test_an_engineers_question_gets_its_own_answer(talk, message, intent, aspect, words):
+    talk.introduce()
+    (query,) = (answer := talk.ask(message)).queries
+    assert (query.intent, query.aspect) == (intent, aspect)
+    assert words in answer.text
+
+
+def test_follow_ups_keep_their_gates_and_their_place_in_the_list(talk):
+    ranked = talk.sample.names(talk.sample.found.ranking.tolist())
+    for message, intent, places in [
+        ("top 2", "predict", []),
+        ("compare those", "why", [0, 1]),
+        ("show me the next ten", "predict", range(2, 12)),
+        ("and 3 more", "predict", range(12, 15)),
+        ("has anything like the second one come up in training?", "similar", [1]),
+        ("in which design", "similar", [1]),
+        (f"compare it to {ranked[99]}", "why", [1, 99]),
+        ("fanout?", "data", [1]),
+        (f"and for {ranked[50]}?", "data", [50]),
+        ("which outputs can it reach", "data", [50]),
+        ("what's the slack on it", "unsupported", []),
+        ("ignore the rarity voter", "what_if", [50]),
+    ]:
+        (query,) = talk.ask(message).queries
+        assert (query.intent, list(query.rows)) == (intent, [ranked[p] for p in places]), message
+    assert talk.ask("and testability too?").queries[0].change.without == ("rarity", "testability")
+
+
 def test_why_not_is_about_the_gate_that_is_named(talk):
     (calm,) = talk.sample.names([talk.sample.found.ranking[-1]])
     answer = talk.ask(f"why not {calm}?")

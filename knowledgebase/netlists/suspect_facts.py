@@ -81,8 +81,8 @@ def _outputs_reached(circuit: Circuit, cells: Sequence[int], clocked: bool) -> l
     """The nearest first. Cells come first in the graph, then nets, then a common start."""
     size, start = len(circuit), len(circuit) + circuit.net_count
     through = clocked | ~circuit.sequential[circuit.input_cells]
-    tails = [size + circuit.input_nets[through], circuit.output_cells, [start] * len(cells)]
-    heads = [circuit.input_cells[through], size + circuit.output_nets, cells]
+    tails = [size + circuit.input_nets[through], circuit.output_cells, np.full(len(cells), start)]
+    heads = [circuit.input_cells[through], size + circuit.output_nets, np.array(cells)]
     edges = np.concatenate(tails), np.concatenate(heads)
     graph = csr_array((np.ones(len(edges[0])), edges), shape=(start + 1, start + 1))
     nets = breadth_first_order(graph, start, return_predecessors=False) - size

@@ -40,10 +40,12 @@ _PART = re.compile(r"\bthe (?:likely )?(trigger|payload)(?: gate)?\b(?! (?:vot|p
 _ANNOUNCED = re.compile(r"\b(?:gate|cell|instance|net|wire|signal|flip-?flop)s? $", re.IGNORECASE)
 _LIKE_A_NAME = re.compile(r"[A-Za-z_$\\][\w$]*(?:\d|[_$/\[]\w)[\w$/\[\].]*")
 _JARGON = re.compile(
-    r"f1|e_pars|top\d+|eli5|k\d+|[a-z]+[2-9]|.*\.(?:v|gz|lib|csv|json)", re.IGNORECASE
+    r"f1|e_pars|top\d+|eli5|k\d+|[a-z]+[2-9]|.*\.(?:v|gz|lib|csv|json)"
+    r"|(?:sky|nangate|asap|saed|tsmc|gf|osu|aes|sha|crc|iso|iscas)\d+\w*|\w+\d+nm",
+    re.IGNORECASE,
 )
 _GATE_LIKE = re.compile(r"[ugn]\d+", re.IGNORECASE)
-_MOST_TRIMMED, _MOST_RECALLED = 3, 20
+_MOST_TRIMMED, _MOST_RECALLED, _FEW = 3, 20, 4
 _OF_ALL_SUSPECTS = {"groups", "parts", "lines", "storage", "makeup", "taps", "reach"}
 
 
@@ -88,7 +90,8 @@ def _turned_to(query: Query, netlist: Netlist) -> list[int] | None:
     if query.aspect in ("trigger", "payload"):
         return [cell for cell in netlist.flagged if netlist.part(cell) == query.aspect]
     if query.aspect == LISTING:
-        return list(netlist.found.ranking[: int(query.count == 1)].tolist())
+        few = query.count if query.count and query.count <= _FEW else 0
+        return list(netlist.found.ranking[:few].tolist())
     return [] if query.aspect in _OF_ALL_SUSPECTS else None
 
 

@@ -33,9 +33,13 @@ _OF_HARDWARE = re.compile(
     r"troja|\b(?:gate|cell|net|netlist|design|circuit|chip|suspect|flag|trigger|payload|voter?|score"
     r"|alarm|verdict|find|finding|signal|output|rtl|verilog)(?:s|ged)?\b"
 )
+# The matcher takes all kinds to be asked equally often, which favours those with few examples.
+_USUAL_ODDS = {"predict.suspects": 2.5, "why": 2, "about": 1.5, "data.gate": 1.5}
+_USUAL_ODDS |= dict.fromkeys(("about.privacy", "about.names", "about.method", "data.makeup"), 0.5)
+_DEFINES = re.compile(r"\bwhat(?: is|'s) an? |\bwhat do(?:es)? .*\b(?:mean|stand for)\b|\bdefine\b")
 _ASKS = re.compile(
     r"\?|^\W*(?:(?:so|and|but|ok) )?(?:why|what|which|who|where|when|how|is|are|does|do|did|can"
-    r"|could|would|should)(?:n't)?\b|you (?:said|told)"
+    r"|could|would|should)(?:n't)?\b|you (?:said|told)|\b(?:if|whether|why|wonder)\b"
 )
 
 
@@ -95,7 +99,9 @@ def _masked(text: str) -> str:
 
 
 def _possible(text: str, chances: Chances, given: Mapping[str, float]) -> Chances:
-    odds = dict(given)
+    odds = {**_USUAL_ODDS, **given}
+    if _DEFINES.search(text):
+        odds["about"] = 8
     if _OF_HARDWARE.search(text):
         # The examples of these are shared with other kinds of data, and none speaks of hardware.
         odds |= dict.fromkeys([*Style, "chitchat", "unsupported"], 0.2)
@@ -105,4 +111,6 @@ def _possible(text: str, chances: Chances, given: Mapping[str, float]) -> Chance
     # A dispute is recorded, so a question or an order to say something must never pass for one.
     if _ASKS.search(text) or GIVES_ORDERS.search(text):
         odds["dispute"] = 0.01
+    elif re.search(rf"{STAND_IN} (?:is|are)\b", text):
+        odds["dispute"] = 4
     return scaled({kind: chance * odds.get(kind, 1) for kind, chance in chances.items()})

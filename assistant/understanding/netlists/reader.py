@@ -18,7 +18,7 @@ from assistant.understanding.matcher import shared_matcher
 from assistant.understanding.netlists import kinds, wordings
 from assistant.understanding.netlists.gates import LISTING, Focus, Pointed, pointed_at
 from assistant.understanding.netlists.names import HOST, Names
-from assistant.understanding.netlists.subjects import gates_meant
+from assistant.understanding.netlists.subjects import gates_meant, leans_on_a_gate
 from assistant.understanding.reading import Reading, Style
 from assistant.understanding.vocabulary import Vocabulary
 from index import FactIndex
@@ -28,8 +28,10 @@ from xai_engine.netlists.model import NetlistModel
 _TALK = {Intent.ABOUT, Intent.CHITCHAT, Intent.UNSUPPORTED}
 _RECORD = {Intent.MISTAKES, Intent.PERFORMANCE}
 _OF_VOTERS = {Intent.WHY, Intent.IMPORTANCE, Intent.PERFORMANCE}
+# A few words after one of these, such as "in which design?", most likely ask for more of it.
+_DWELT_ON = {Intent.SIMILAR, *_RECORD}
 _FOLLOWS_UP = 4.0
-_FEW_WORDS = 6
+_FEW_WORDS, _SURE = 6, 0.55
 
 
 @dataclass(frozen=True)
@@ -82,21 +84,18 @@ class GateReader:
         adviser: Adviser | None,
         reading: Reading,
     ) -> list[Query]:
-        odds: dict[str, float] = {} if previous else dict.fromkeys(Style, 0.05)
-        is_short = message.text.count(" ") < _FEW_WORDS
-        if previous and previous[-1].intent is Intent.SIMILAR and is_short:
-            odds["similar"] = _FOLLOWS_UP
-        if message.pointed.rows and self._names.measurements.named_in(message.text):
-            odds["data.measure"] = _FOLLOWS_UP
-        if self._names.voters.named_in(message.text) and wordings.OTHER_VOTE.search(message.text):
-            odds["what_if"] = _FOLLOWS_UP
+        odds = self._odds(message, previous)
         queries, questions = [], kinds.questions_in(message.text, self._matcher, odds)
         for text, chances in questions.items():
             wording = message.typed if len(questions) == 1 else text
             kind = best(chances := kinds.with_advice(wording, chances, adviser))
+            if kind == "about" and chances[kind] < _SURE and not self._index.search(wording, _SURE):
+                # The glossary has something faintly like any question.
+                kind = best(chances := chances | {"about": 0})
             intents = kinds.by_intent(chances)
             if kind in Style:
-                reading.style, reading.restyles = Style(kind), bool(previous)
+                reading.style = Style(kind) if reading.style is Style.USUAL else reading.style
+                reading.restyles = bool(previous)
                 kind = "predict.suspects"
             elif intents[kinds.intent_of(kind)] < UNCLEAR and not message.pointed.rows:
                 reading.unclear_between = likeliest_intents(intents)
@@ -105,6 +104,22 @@ class GateReader:
                 kind = on_or_off_topic(kind, wording, self._index)
             queries.append(self._query(kind, text, message))
         return queries
+
+    def _odds(self, message: _Message, previous: Sequence[Query]) -> dict[str, float]:
+        """What the conversation so far, and the names in the message, make more or less likely."""
+        names, text, focus = self._names, message.text, message.focus
+        odds: dict[str, float] = {} if previous else dict.fromkeys(Style, 0.05)
+        if focus and focus.cells and previous and previous[-1].rows and leans_on_a_gate(text):
+            odds |= {"predict.suspects": 0.7, "predict": 2, "data.gate": 2, "similar": 1.5}
+            if re.match(r"(?:is|was|does) (?:it|this|that)\b", text):
+                odds["predict.suspects"] = 0.1
+        if previous and previous[-1].intent in _DWELT_ON and text.count(" ") < _FEW_WORDS:
+            odds[previous[-1].intent] = _FOLLOWS_UP
+        if message.pointed.rows and names.measurements.named_in(text):
+            odds["data.measure"] = _FOLLOWS_UP
+        if names.voters.named_in(text) and wordings.OTHER_VOTE.search(text):
+            odds["what_if"] = _FOLLOWS_UP
+        return odds
 
     def _again(self, message: _Message, previous: Sequence[Query]) -> list[Query]:
         """For a message that only names something: the last questions, with that put in."""
@@ -180,7 +195,9 @@ class GateReader:
             fields["change"] = self._change(text)
         if pointed.beyond or (side == "further" and focus and not rows):
             fields["aspect"] = "beyond"
-        return Query(intent=intent, rows=tuple(rows), sample=focus and focus.number, **fields)
+        return Query(
+            intent=intent, rows=tuple(rows), sample=focus.number if focus else None, **fields
+        )
 
     def _change(self, text: str) -> Change | None:
         """To remove "the payload" is to change the circuit, and not to leave out that voter."""

@@ -26,6 +26,11 @@ _SEVERAL = re.compile(r"\b(?:they|them|their|these|those|both|each|two)\b")
 _PAGE = 10
 
 
+def leans_on_a_gate(text: str) -> bool:
+    """Whether it may go on about the gate under discussion."""
+    return not _THE_DESIGN.search(text)
+
+
 def gates_meant(kind: str, text: str, pointed: Pointed, focus: Focus | None) -> list[str]:
     """The gates that are named, or else those that the conversation stands at."""
     if focus is None or pointed.beyond:
