@@ -152,6 +152,7 @@ def described(query):
         ("an order total between one hundred and two hundred", "order_total>100 & order_total<200"),
         ("an order total above 1.5M", "order_total>1500000"),
         ("people whose KPI is below average", "KPI<60"),
+        ("a KPI of 4 or worse", "KPI<=4"),
         # Denials
         ("how many full-time drivers", "PartTime==0"),
         ("how many are uncalibrated", "calibrated==0"),
@@ -175,10 +176,11 @@ def described(query):
         ("what if signature were enabled for all dock A rows", "dock==A; signature_enabled set 1"),
         ("for those who are insured, what if they were not?", "insured==1; insured set 0"),
         ("what if KPI rose by 2 where it is below 9", "KPI<9; KPI add 2"),
+        ("what if we stopped insuring all the manual vans", "gearbox==manual; insured set 0"),
         # What cannot be read is owned up to.
         ("how many have a KPI shakier than 5", "?5"),
         ("how many arrive in stormy weather", "?stormy weather"),
-        ("what if the parcel was cursed", "?parcel was cursed"),
+        ("what if the shipment was cursed", "?shipment was cursed"),
     ],
 )
 def test_terse_names(text, wanted):

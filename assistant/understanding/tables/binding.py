@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from assistant.understanding.tables import measuring
-from assistant.understanding.tables.amounts import Amount
+from assistant.understanding.tables.amounts import DECADES, Amount
 from assistant.understanding.tables.closeness import FAINT, Closeness, Link
 from assistant.understanding.tables.conditions import Condition
 from assistant.understanding.tables.english import (
@@ -46,6 +46,10 @@ _SIDES = "over|under|above|below"
 _A_VERB = (
     rf"(?:who|that|{HAVE}|{BE})(?: an?)? [a-z]+(?: for)?|{SOMEBODY} [a-z]+(?:ed|ing|t|e)(?: for)?"
 )
+
+
+def _if_alone(names: Sequence[Name], score: float) -> list[tuple[Name, float]]:
+    return [(names[0], score)] if len(names) == 1 else []
 
 
 class Binder:
@@ -145,47 +149,18 @@ class Binder:
         message, start = self._message, amount.start
         counts_something = self._counts_something(amount)
         nameless = not counts_something and not self._follows_a_noun(amount)
-        refers = message.before(start, _REFERS_BACK) and amount.tests[0][0] == "=="
+        refers = message.before(start, _REFERS_BACK) * (amount.tests[0][0] == "==")
         refers = refers or message.before(
             start, rf"who (?:currently |now )?(?:{HAVE}|gets?)|(?:where|when) it (?:is|was)"
         )
         earlier = [end for end in self._bound if end <= start]
         if (amount.edits or refers) and nameless and earlier:
             yield self._bound[max(earlier)], _ENOUGH if refers else _ENOUGH_FOR_AN_EDIT
-        if len(self._dates) == 1 and not amount.bare and not amount.edits:
-            yield self._dates[0], _ENOUGH
-        if not (amount.unit or amount.edits or message.before(start, "why is|why|explain")):
-            years = [n for n in self._names if n.is_a_year and measuring.fit(n, amount) == 1]
-            yield from [(years[0], _AS_BEFORE)] if len(years) == 1 else []
-        if length := message.after(amount.end, r"(?:times )?per \w+"):
-            period = stem(message[amount.end + length - 1])
-            rates = [
-                n for n in self._names if "per" in n.small_words and stem(n.words[-1]) == period
-            ]
-            yield from [(rates[0], _ENOUGH_IF_BARE)] if len(rates) == 1 and not amount.unit else []
-        if re.search(r"(?:\b[ap]m|noon|midday)$", message.tokens[amount.at].typed.lower()):
-            yield from ((name, _OF_A_PERSON) for name in self._names if name.is_an_hour)
-        if amount.unit and not counts_something:
-            alike = [n for n in self._names if n.measure == amount.unit.measure and not n.is_age]
-            if len(alike) > 1:
-                fitting = [
-                    name for name in alike if not name.unit and measuring.fit(name, amount) == 1
-                ]
-                alike = [name for name in alike if name.unit == amount.unit] or fitting
-            unnamed = nameless or message.before(start, _A_VERB)
-            unnamed = unnamed or message.before(start, r"\w+ing")
-            if len(alike) == 1 and amount.unit.measure in {"mass", "length"}:
-                yield alike[0], _ENOUGH_IF_BARE
-            elif len(alike) == 1 and (unnamed or amount.unit.measure == "percent"):
-                yield alike[0], _FOR_WANT_OF_ANOTHER
+        yield from self._by_its_form(amount, nameless)
+        if not counts_something:
+            yield from self._by_its_unit(amount, nameless)
         if self._age and not counts_something and (score := self._as_an_age(amount, self._age)):
             yield self._age, score
-        if nameless and not amount.bare and amount.tests[0][1].typed.endswith(" k"):
-            # Thousands are money, if only one such column runs that high.
-            sums = [
-                n for n in self._names if n.measure == "money" and measuring.fit(n, amount) == 1
-            ]
-            yield from [(sums[0], _FOR_WANT_OF_ANOTHER)] if len(sums) == 1 else []
         if recent and nameless:
             yield recent, _OF_A_PERSON
         joint = message.before(start, rf"(?:, )?(?:and|or|but)(?: {BE})?(?: not| no)?")
@@ -201,6 +176,36 @@ class Binder:
             listed = listed or message.after(amount.end, "but")
             yield name, _AS_BEFORE if listed else _FOR_WANT_OF_ANOTHER * nameless
 
+    def _by_its_form(self, amount: Amount, nameless: bool) -> Iterator[tuple[Name, float]]:
+        """A date, a year, a rate, an hour or a sum goes to the one column that holds such."""
+        message, typed = self._message, self._message.tokens[amount.at].typed.lower()
+        fitting = [name for name in self._names if measuring.fit(name, amount) == 1]
+        if not (amount.bare or amount.edits):
+            yield from _if_alone(self._dates, _ENOUGH)
+        if not (amount.unit or amount.edits or message.before(amount.start, "why is|why|explain")):
+            yield from _if_alone([name for name in fitting if name.is_a_year], _AS_BEFORE)
+        if not amount.unit and (length := message.after(amount.end, r"(?:times )?per \w+")):
+            period = stem(message[amount.end + length - 1])
+            rates = [name for name in self._names if "per" in name.small_words]
+            yield from _if_alone([n for n in rates if stem(n.words[-1]) == period], _ENOUGH_IF_BARE)
+        if re.search(r"(?:\b[ap]m|noon|midday)$", typed):
+            yield from ((name, _OF_A_PERSON) for name in self._names if name.is_an_hour)
+        if nameless and not amount.bare and typed.endswith(" k"):
+            yield from _if_alone([n for n in fitting if n.measure == "money"], _FOR_WANT_OF_ANOTHER)
+
+    def _by_its_unit(self, amount: Amount, nameless: bool) -> Iterator[tuple[Name, float]]:
+        if not (unit := amount.unit):
+            return
+        alike = [name for name in self._names if name.measure == unit.measure and not name.is_age]
+        if len(alike) > 1:
+            fitting = [name for name in alike if not name.unit and measuring.fit(name, amount) == 1]
+            alike = [name for name in alike if name.unit == unit] or fitting
+        unnamed = nameless or self._message.before(amount.start, rf"{_A_VERB}|\w+ing")
+        if unit.measure in {"mass", "length"}:
+            yield from _if_alone(alike, _ENOUGH_IF_BARE)
+        elif unnamed or unit.measure == "percent":
+            yield from _if_alone(alike, _FOR_WANT_OF_ANOTHER)
+
     def _as_an_age(self, amount: Amount, age: Name) -> float:
         message, start = self._message, amount.start
         units = {None, age.unit, UNITS["year"], UNITS["decade"]}
@@ -210,7 +215,7 @@ class Binder:
             return 2 * FAINT * (amount.unit is not None)
         if amount.bare or measuring.fit(age, amount) <= measuring.OUT_OF_RANGE:
             return 0
-        if message[amount.end - 1] == "s":
+        if message[amount.end - 1] in {"s", *DECADES}:
             return _SURELY
         if self._describes_a_group(amount):
             # What follows "people over 60" is mostly said of them, unless it is a whole name.

@@ -36,5 +36,5 @@ AFTER = {
         rf"\+(?! N)|plus(?! N)|(?:or|and) (?:{MORE}|over|above|up|upwards?|beyond|better"
         rf"|after){_ENDS}|onwards?|at least(?! N)"
     ),
-    "<=": rf"(?:or|and) (?:{LESS}|under|below|down|before|none){_ENDS}|at most(?! N)",
+    "<=": rf"(?:or|and) (?:{LESS}|under|below|down|before|none|worse){_ENDS}|at most(?! N)",
 }

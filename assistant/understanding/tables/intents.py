@@ -64,8 +64,9 @@ _OPENINGS = {
     ),
     "performance": (
         r"(?:what is (?:the|your) (?:\w+ )?)?(?:accuracy|precision|recall|sensitivity"
-        r"|specificity|auc)|how accurate|(?=.*group g).*how (?:do|does|did) (?:you|the model"
-        r"|it) (?:do|fare)\b"
+        r"|specificity|auc)|how accurate|(?=.*group g).*how (?:do|does|did) (?:you|your model"
+        r"|the model"
+        r"|it) (?:do|fare|(?:stack|hold) up)\b"
     ),
     "importance": r"(?:what|which) .*(?:predictors|most important|top (?:7 )?features)",
     "predict": (
@@ -82,7 +83,7 @@ _HOW_OFTEN_PREDICTED = (
 )
 _DISPUTES = r"\b(?:no|not|wrong|actually|really|should|in?correct|disagree|mistake\w*|true|fact)\b"
 _ASKS_FOR_A_RIVAL = (
-    r"\b(?:why|not|how come|instead|rather|rul\w+|against|consider\w*|runner|vote\w*)\b"
+    r"\b(?:why|(?<!or )not|how come|instead|rather|rul\w+|against|consider\w*|runner|vote\w*)\b"
 )
 _OF_THE_TABLE = re.compile(r"row 7|group g|\bx\b|a new row")
 _JOINT = re.compile(

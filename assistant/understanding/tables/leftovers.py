@@ -10,6 +10,7 @@ from assistant.understanding.tables.english import (
     HAVE,
     PEOPLE,
     SOMEBODY,
+    THINGS,
     is_plain,
 )
 from assistant.understanding.tables.mentions import Mention
@@ -30,6 +31,10 @@ _SUPPOSED = (
 _OPENS_A_CLAUSE = rf"(?:who|that|and|but|{SOMEBODY})(?: do| does| did| with| {BE}| {HAVE})?"
 _PICKS_ROWS = (
     rf"{SOMEBODY} (?:who|that|with|without)(?: (?:{BE}|{HAVE}|do|did|not|never|an?|gets?))*"
+)
+# Only words for a row: "if the votes were weighted" is about the model.
+_SUBJECT = (
+    rf"he|she|they|we|i|it|every(?:one|body)|the(?= (?:{'|'.join(sorted(THINGS))}) was [a-z])"
 )
 _ENDS_A_DENIAL = r"[^a-zA-Z ]|and|or|but|to|will|would|what|how|why"
 _HARMLESS = (
@@ -209,7 +214,7 @@ def unread_supposition(message: Message, hits: Sequence[Hits]) -> Iterator[tuple
             + 1
             + message.after(
                 at + 1,
-                r"he|she|they|we|i|it|every(?:one|body)|the(?= (?!model)[a-z]+ (?:was|were) [a-z])",
+                _SUBJECT,
             )
         )
         while start < len(message) and message.roles[start] is Role.ROW:

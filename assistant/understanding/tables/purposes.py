@@ -212,6 +212,8 @@ def _is_predicate(message: Message, condition: Condition, start: int) -> bool:
     if follows_its_subject and message.after(condition.start, rf"{PAST} (?:an?|the|their)"):
         return True
     is_a_plural = message.has(rf"\w+s|\w*men|{SOMEBODY}", condition.end - 1, condition.end + 1)
+    if is_a_plural and message.before(condition.start, r"(?<!were )(?<!are )all(?: of)?(?: the)?"):
+        return False
     for at in range(condition.at - 1, start - 1, -1):
         word, own = message[at], at in condition.places
         if message.after(at, rf"{BE}|{HAVE}|do|does|did|{_BECOMES}|=|got") or (

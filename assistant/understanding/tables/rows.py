@@ -20,7 +20,7 @@ from assistant.understanding.tables.english import (
 )
 from assistant.understanding.tables.message import Message, Role, Token
 from assistant.understanding.tables.names import Hits
-from assistant.understanding.tables.naming import Of
+from assistant.understanding.tables.naming import Of, words_in
 from xai_engine.tables.columns import Kind
 
 _LONGEST_RANGE = 200
@@ -99,7 +99,7 @@ def named_rows(message: Message, hits: Sequence[Hits]) -> list[int | str]:
         elif message[at] == "NTH":
             noun = message.after(at + 1, rf"{_NOUN}|one(?! year)")
             noun = noun or _is_an_ordinal_of_a_thing(message, at, hits)
-            if noun and not message[at + noun].endswith("s"):
+            if noun and not re.search(r"[^su]s$", message[at + noun]):
                 found.append(_row(message.tokens[at]))
                 message.claim(range(at - (message[at - 1] == "the"), at + noun + 1), Role.ROW)
         elif (
@@ -146,7 +146,15 @@ def _is_an_ordinal_of_a_thing(message: Message, at: int, hits: Sequence[Hits]) -
 def _follows_a_known_thing(message: Message, at: int, hits: Sequence[Hits]) -> bool:
     """ "Order 19" is a row beside a column "order total", but not beside one of order codes."""
     noun = message[at - 1]
-    if noun not in THINGS or message.before(at - 1, r"with(?: an?)?|whose|where|an?|their|per"):
+    # So is the "business" of "years in business".
+    is_an_object = at > 0 and any(
+        re.search(rf"\b(?:in|at|as|with) {re.escape(noun)}$", " ".join(words_in(name.text)))
+        and name.unit
+        for name in hits[at - 1]
+    )
+    if not (noun in THINGS or is_an_object) or message.before(
+        at - 1, r"with(?: an?)?|whose|where|an?|their|per"
+    ):
         return False
     counts = message.after(at + 1, r"\w+[^s\W]s") and any(hits[at + 1 : at + 2])
     return not counts and not any(

@@ -36,7 +36,8 @@ _SIZES = {
 _DID = rf"(?: {PAST}| [a-z]{{2,}}en| made| done)?"
 _ANY = r"(?: any| some| an?)?(?: time (?:in|on|at)(?: the)?)?"
 _NONE = (
-    rf"(?:non?|zero|never(?: {BE}| {HAVE})?{_DID}|without any|did not (?:spend|serve)"
+    rf"(?:non?|zero|never(?: {BE}| {HAVE})?{_DID}(?: in| to| on)?|without any|did not (?:spend"
+    r"|serve)"
     rf"|(?:nobody|no one|none of them) {HAVE}|(?<=are )not in"
     rf"|(?:not {HAVE}|{HAVE} not)(?: had| been)?{_DID}){_ANY}"
 )
