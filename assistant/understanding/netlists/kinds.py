@@ -23,6 +23,7 @@ from assistant.understanding.netlists.gates import STAND_IN
 from assistant.understanding.reading import Style
 
 _MOST_PARTS, _SURE_OF_A_PART, _SURE_OF_A_HALF = 4, 0.45, 0.7
+_SURE_OF_THE_WHOLE = 0.85
 _NEVER_OF_A_GATE = ("suspects", "further", "groups", "export", "design", "makeup", "limits")
 # Few examples have an interjection or a purpose, so either would weigh more than the question.
 _PADDING = re.compile(
@@ -81,10 +82,12 @@ def questions_in(text: str, matcher: Matcher, odds: Mapping[str, float]) -> dict
         bar = _SURE_OF_A_HALF if part.doubtful else _SURE_OF_A_PART
         if intent_of(kind) not in ASIDES and chances[kind] > bar:
             clear.setdefault(kind, part.text)
-    if len(clear) > 1:
-        return {part: guesses[part] for part in clear.values()}
     whole = guesses[text]
-    if clear and best(whole) not in Style:
+    # In "how many inputs and outputs", the "and" joins two words of one question.
+    is_one = all(part.doubtful for part in parts) and max(whole.values()) > _SURE_OF_THE_WHOLE
+    if len(clear) > 1 and not is_one:
+        return {part: guesses[part] for part in clear.values()}
+    if len(clear) == 1 and best(whole) not in Style:
         # A remark beside a question should not outweigh it.
         (asked,) = (guesses[part] for part in clear.values())
         whole = scaled({kind: (whole[kind] * asked[kind]) ** 0.5 for kind in whole})
