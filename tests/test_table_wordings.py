@@ -2,7 +2,10 @@
 
 import pytest
 
-from tests.test_table_questions import parsed, read, written
+from assistant.understanding.tables.names import Lexicon
+from assistant.understanding.tables.parsing import parse
+from tests.invented_tables import flags
+from tests.test_table_questions import Unmended, parsed, read, written
 
 THEFTS, WAIT = "number_of_past_thefts", "months_on_waitlist"
 
@@ -198,3 +201,9 @@ def test_terse_names(text, wanted):
 def test_remarks_around_a_question_ask_nothing(text):
     (query,) = read("parcels", text)
     assert (query.intent, described(query)) == ("performance", "KPI>=55")
+
+
+@pytest.mark.parametrize("text", ["is row 7 a good lease risk", "what matters for lease decisions"])
+def test_the_subject_of_a_table_is_no_condition_on_a_flag_that_names_it(text):
+    lexicon = Lexicon(Unmended((), ()), flags("NoCurrentLease LeaseAbroad"), ["0", "1"], "y", [])
+    assert parse(text, lexicon, "7".__eq__).groups == []

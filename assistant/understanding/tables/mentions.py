@@ -71,9 +71,6 @@ class Mention:
     def is_clear(self) -> bool:
         if self.is_whole or (self.is_telling and self.coverage >= 0.45 and not self.plain):
             return True
-        needed = {place for place in range(len(self.name.words)) if not self.name.is_vague(place)}
-        if self.name.answers and needed <= self.hits.keys() and not self.plain:
-            return True
         return len(self.hits) > 1 and self.coverage >= 0.65
 
     @property
