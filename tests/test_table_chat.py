@@ -50,6 +50,8 @@ def test_a_row_carries_over_and_a_what_if_is_really_run(chat, loan_assistant):
     answer = chat.ask("What if her income were 20 lower?")
     assert [(q.rows, q.edits) for q in answer.queries] == [(("0007",), (("income", "add", -20),))]
     assert f"lowered by 20 (from {frame.income[7]:g} to {frame.income[7] - 20:g})" in answer.text
+    chat.ask("When do you fail?")
+    assert chat.ask("What if her debt were 5 higher?").queries[0].rows == ("0007",)
     chat.ask("How accurate are you overall?")
     answer = chat.ask("What would have to change? Keep debt fixed.")
     assert "row 0007" in answer.text

@@ -207,3 +207,10 @@ def test_remarks_around_a_question_ask_nothing(text):
 def test_the_subject_of_a_table_is_no_condition_on_a_flag_that_names_it(text):
     lexicon = Lexicon(Unmended((), ()), flags("NoCurrentLease LeaseAbroad"), ["0", "1"], "y", [])
     assert parse(text, lexicon, "7".__eq__).groups == []
+
+
+def test_a_column_to_leave_alone_is_kept_or_reported():
+    found = parsed("churn", "what would flip it without changing the current contract")
+    assert (found.fixed, found.unread) == (["contract"], [])
+    found = parsed("churn", "what would flip it without changing her shoe colour")
+    assert (found.fixed, found.unread) == ([], ["shoe colour"])

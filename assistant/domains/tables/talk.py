@@ -1,5 +1,6 @@
 """A conversation about the rows of a table."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Reversible
 from contextlib import suppress
 from pathlib import Path
@@ -30,6 +31,10 @@ from xai_engine.tables.reading import read_all
 MOST_ROWS = 200_000
 _BATCH = 2000
 _NEED_A_ROW = {Intent.DISPUTE, Intent.SIMILAR, Intent.HOW_TO_CHANGE}
+_MAY_HAVE_A_ROW = {Intent.WHY, Intent.WHY_NOT, Intent.WHAT_IF, Intent.PREDICT, Intent.CONFIDENCE}
+_ONE_ROW = re.compile(
+    r"^(?!.*\b(?:every\w*|each|all|overall)\b).*\b(?:s?he|her|his|him|if it had|if its)\b", re.I
+)
 _ABOUT_A_ROW = {
     Intent.WHY: "Why?",
     Intent.HOW_TO_CHANGE: "What would have to change?",
@@ -39,9 +44,10 @@ _ABOUT_A_ROW = {
 }
 
 
-def _with_a_row(query: Query, history: Reversible[Query]) -> Query:
-    """A question that needs a row goes back to the last one, across general questions."""
-    if query.intent in _NEED_A_ROW and not (query.rows or query.typed or query.filters):
+def _with_a_row(query: Query, message: str, history: Reversible[Query]) -> Query:
+    """A question that needs a row, or says "she", goes back to the last across general ones."""
+    points = query.intent in _MAY_HAVE_A_ROW and _ONE_ROW.search(message)
+    if (points or query.intent in _NEED_A_ROW) and not (query.rows or query.typed or query.filters):
         for earlier in reversed(history):
             if earlier.rows or earlier.typed:
                 return query.model_copy(update={"rows": earlier.rows, "typed": earlier.typed})
@@ -91,7 +97,7 @@ class DomainTalk(Talk[Rows]):
         ids = state.samples[-1].row_of if state.samples else ()
         reading = self.reader.read(message, Setting(previous=state.previous, ids=ids), adviser)
         if not (state.samples or reading.restyles):
-            reading.queries = [_with_a_row(query, state.history) for query in reading.queries]
+            reading.queries = [_with_a_row(q, message, state.history) for q in reading.queries]
         return reading
 
     def look_up(self, context: Context[Rows], query: Query) -> Finding:

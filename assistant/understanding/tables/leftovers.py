@@ -36,6 +36,7 @@ _PICKS_ROWS = (
 _SUBJECT = (
     rf"he|she|they|we|i|it|every(?:one|body)|the(?= (?:{'|'.join(sorted(THINGS))}) was [a-z])"
 )
+_WITHOUT_CHANGING = r"without (?:chang|touch|alter|modify|adjust)ing(?: (?:her|his|their|its|the))?"
 _ENDS_A_DENIAL = r"[^a-zA-Z ]|and|or|but|to|will|would|what|how|why"
 _HARMLESS = (
     r"similar\w*|\w+ly|mis\w+|incorrect|given|provided|particular|specific|various"
@@ -94,6 +95,16 @@ def unread_amounts(message: Message, amounts: Sequence[Amount]) -> Iterator[tupl
             else Role.FILTER
         )
         yield _taken(message, first if named else start, end, role), role
+
+
+def unread_fixed(message: Message) -> Iterator[tuple[str, Role]]:
+    """What is to be left alone and is no column, which a suggested change might then touch."""
+    for at in message.free("without"):
+        start = end = at + message.after(at, _WITHOUT_CHANGING)
+        while start > at and _is_a_noun(message, end):
+            end += 1
+        if any(_is_unknown(message, word) for word in range(start, end)):
+            yield _taken(message, start, end, Role.COLUMN), Role.COLUMN
 
 
 def unread_value(message: Message, mention: Mention) -> tuple[str, Role] | None:

@@ -86,6 +86,7 @@ def parse(
     unread = _name_the_rest(found, message, hits, lexicon, binder)
     _sort_out(found, message, sorted(conditions, key=lambda condition: condition.at))
     unread += leftovers.unread_ranges(message)
+    unread += leftovers.unread_fixed(message)
     unread += leftovers.unread_words(message, hits)
     unread += leftovers.unread_denials(message, hits)
     if not found.edits and all(role is not Role.EDIT for _, role in unread):

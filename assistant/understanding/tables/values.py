@@ -63,7 +63,10 @@ def fixed_columns(message: Message, hits: Sequence[Hits]) -> Iterator[str]:
     named = (m for m in candidates(message, hits) if m.is_clear or (m.is_telling and not m.plain))
     for mention, *_ in likeliest([m for m in named if m.name.of is Of.COLUMN]):
         joint = message.before(mention.start, r"(?:, )?(?:and|or|nor|,)(?: her| his| their| the)?")
-        kept = message.before(mention.start, _KEPT) or message.after(mention.end, _STAYS)
+        # A word may stand before the name, as in "without changing the year built".
+        start = mention.start - (message[mention.start - 1] not in FUNCTION)
+        kept = any(message.before(at, _KEPT) for at in (mention.start, start))
+        kept = kept or bool(message.after(mention.end, _STAYS))
         has_a_value = message.after(mention.end, r"(?:[a-z]+ ){0,2}N")
         if (kept or last == mention.start - joint) and not has_a_value:
             message.claim(mention.span, Role.COLUMN)
