@@ -34,7 +34,7 @@ def find_flip(
             return None
         pictures = np.stack([edit.pixels for edit in edits])
         flips = wanted[panel.decide(voters.scores(pictures)).tally.winner]
-        for at in np.flatnonzero(flips):
+        for at in np.flatnonzero(flips).tolist():
             (after,) = model.explain([Seen(pictures[at])], ["changed"])
             if wanted[model.classes.index(after.prediction)] and not after.unfamiliar:
                 return edits[at], after

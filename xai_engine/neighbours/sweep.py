@@ -41,12 +41,13 @@ class Sweep:
 
     def _least_products(self, number: int, rows: slice, point: Array, length: float) -> Array:
         """One query is as slow as memory, so it reads a copy with a byte for each cell."""
-        if not (copy := self._coarse.get(number)):
+        if number not in self._coarse:
             points, _ = self._kept[number]
-            copy = np.empty(points.shape, np.int8), *np.empty((2, len(points)), np.float32)
-            loops.coarsen(read_only(points), *copy)
-            self._coarse[number] = copy
-        coarse, steps, slips = (part[rows] for part in copy)
+            coarse = np.empty(points.shape, np.int8)
+            steps, slips = np.empty((2, len(points)), np.float32)
+            loops.coarsen(read_only(points), coarse, steps, slips)
+            self._coarse[number] = coarse, steps, slips
+        coarse, steps, slips = (part[rows] for part in self._coarse[number])
         products = np.empty((1, len(coarse)), np.float32)
         loops.least_products(coarse, steps, slips, point, length, products[0])
         return products
