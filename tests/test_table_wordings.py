@@ -2,9 +2,10 @@
 
 import pytest
 
+from assistant.understanding.matcher import shared_matcher
 from assistant.understanding.tables.names import Lexicon
 from assistant.understanding.tables.parsing import parse
-from tests.invented_tables import flags
+from tests.invented_tables import flags, number
 from tests.test_table_questions import Unmended, parsed, read, written
 
 THEFTS, WAIT = "number_of_past_thefts", "months_on_waitlist"
@@ -214,3 +215,18 @@ def test_a_column_to_leave_alone_is_kept_or_reported():
     assert (found.fixed, found.unread) == (["contract"], [])
     found = parsed("churn", "what would flip it without changing her shoe colour")
     assert (found.fixed, found.unread) == ([], ["shoe colour"])
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("people without a cosigner", "HasCosigner==0"),
+        ("people without dependants", "NumberOfDependants==0"),
+        ("people without a house", ""),
+    ],
+)
+def test_lacking_something(text, wanted):
+    columns = [*flags("HasCosigner"), number("NumberOfDependants", 1, 4, 1)]
+    columns.append(number("YearsAtHome", 1, 30, 3))
+    lexicon = Lexicon(shared_matcher("tables").speller, columns, ["0", "1"], "y", [])
+    assert written(parse(text, lexicon, "7".__eq__).groups) == wanted

@@ -151,8 +151,9 @@ class Lexicon:
                     and not word.endswith(("ed", "meter", "gram"))
                 ) or (whole == "age" and cut > 0):
                     parts = [word[:cut], word[cut:]]
-                    self._split |= dict.fromkeys((word, word.removesuffix("s")), parts)
                     break
+        if len(parts) > 1:
+            self._split |= dict.fromkeys((word, word.removesuffix("s")), parts)
         return parts
 
     def _unglued(self, word: str, most_parts: int = 4) -> list[str]:

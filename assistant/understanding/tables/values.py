@@ -179,6 +179,9 @@ def _by_size(message: Message, mention: Mention) -> Condition | None:
     column, start, word = mention.name.column, mention.start, message[mention.start]
     if column.kind is not Kind.NUMBER or column.middle is None:
         return None
+    # Having "a house" says nothing of the years spent at home.
+    if mention.name.unit and not mention.is_whole and max(mention.hits.values()).strength < 1:
+        return None
     middle = tidy(column.middle)
     counts = column.low is not None and 0 <= column.low <= 1 and middle <= _FEW
     is_an_outcome = message.before(start, rf"(?:will|would|to) (?:{_NONE})")
@@ -207,7 +210,7 @@ def _by_size(message: Message, mention: Mention) -> Condition | None:
             ("==", 1),
         ),
         (counts and message.after(start, PAST) and message.before(start, "who|that"), (">", 0)),
-        (lacks, ("==", 0 if can_be_none else None)),
+        (lacks, ("==", 0 if can_be_none or counts else None)),
         (
             can_be_none and ends and not is_an_outcome and message.before(start, _HAS_ONE) and 1,
             (">", 0),
