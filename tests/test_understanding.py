@@ -8,6 +8,7 @@ from assistant.understanding.matcher import shared_matcher
 from assistant.understanding.mentions import mentions_in
 from assistant.understanding.vocabulary import Vocabulary
 from benchmarks.understanding import outcomes
+from index import Embedder
 from knowledgebase import Change
 
 DIGITS, LETTERS = list("0123456789"), list("0123456789ABCDGILOQSabdgq")
@@ -100,3 +101,11 @@ def test_any_text_gets_a_reading(assistant, message):
 def test_most_development_turns_are_right_without_a_language_model(assistant):
     right = [right for right, _, _ in outcomes(assistant.talk.reader, "dev")]
     assert sum(right) / len(right) > 0.9
+
+
+def test_only_a_doubtful_message_waits_for_its_sentence_vector(monkeypatch):
+    matcher, embedded, embed = shared_matcher(), [], Embedder.embed
+    monkeypatch.setattr(Embedder, "embed", lambda e, t: embedded.extend(t) or embed(e, t))
+    sure, _ = matcher.chances(["how accurate are you?", "the lorry was purple"])
+    assert max(sure, key=sure.get) == "performance"
+    assert embedded == ["query: the lorry was purple"]

@@ -24,6 +24,8 @@ from xai_engine.progress import progress_bar
 _EMBEDDER, _PREFIX = "intfloat/e5-small-v2", "query: "
 _MEANING_WEIGHT, _SMOOTHING = 3.0, 0.1
 _CHUNK = 512
+# A sentence vector is most of the work of a turn, and half of the questions on pictures need none.
+_SURE_BY_SPELLING = {"handwriting": 0.9}
 _PATTERNS = {
     "letters": {"analyzer": "char_wb", "ngram_range": (2, 5), "min_df": 2, "sublinear_tf": True},
     "words": {"token_pattern": r"[\w']+|\?", "ngram_range": (1, 2), "sublinear_tf": True},
@@ -66,12 +68,16 @@ def _example_vectors(texts: Sequence[str]) -> Array:
     return np.array([known[text] for text in texts])
 
 
+def _with_meaning(spelled: sparse.csr_matrix, vectors: Array) -> sparse.csr_matrix:
+    return sparse.hstack([vectors * _MEANING_WEIGHT, spelled], "csr")
+
+
 class Matcher:
     """Fitting takes a minute, so its result is kept in the cache folder."""
 
     def __init__(self, name: str) -> None:
         examples = prompts.examples(name)
-        self._kinds = list(examples)
+        self._kinds, self._sure = list(examples), _SURE_BY_SPELLING.get(name)
         every = (text for texts in examples.values() for text in texts)
         self.speller = spelling.Speller(_embedder().words, every)
         path = cache_folder() / f"matcher-{_recipe(examples)}.npz"
@@ -80,15 +86,16 @@ class Matcher:
                 _save(path, self._fitted(examples))
         with np.load(path) as fitted:
             self._weights, self._offsets = fitted["weights"], fitted["offsets"]
+            if self._sure:
+                self._by_spelling = fitted["spelling_weights"], fitted["spelling_offsets"]
             self._patterns = []
             for unit, settings in _PATTERNS.items():
                 patterns = TfidfVectorizer(vocabulary=fitted[unit].tolist(), **settings)
                 patterns.idf_ = fitted[f"{unit}_idf"]
                 self._patterns.append(patterns)
 
-    def _features(self, texts: Sequence[str], vectors: Array) -> sparse.csr_matrix:
-        patterns = [pattern.transform(texts) for pattern in self._patterns]
-        return sparse.hstack([vectors * _MEANING_WEIGHT, *patterns], "csr")
+    def _spelling(self, texts: Sequence[str]) -> sparse.csr_matrix:
+        return sparse.hstack([pattern.transform(texts) for pattern in self._patterns], "csr")
 
     def _fitted(self, examples: Mapping[str, list[str]]) -> dict[str, Array]:
         labelled = [
@@ -98,9 +105,13 @@ class Matcher:
         ]
         texts, labels = zip(*labelled, strict=True)
         self._patterns = [TfidfVectorizer(**settings).fit(texts) for settings in _PATTERNS.values()]
-        reader = LogisticRegression(alpha=_SMOOTHING, class_weight="balanced", max_iter=300)
-        reader.fit(self._features(texts, _example_vectors(texts)), labels)
-        arrays = {"weights": np.ascontiguousarray(reader.coef_.T), "offsets": reader.intercept_}
+        spelled, arrays = self._spelling(texts), {}
+        inputs = {"": _with_meaning(spelled, _example_vectors(texts))}
+        for prefix, features in (inputs | ({"spelling_": spelled} if self._sure else {})).items():
+            reader = LogisticRegression(alpha=_SMOOTHING, class_weight="balanced", max_iter=300)
+            reader.fit(features, labels)
+            arrays[f"{prefix}weights"] = np.ascontiguousarray(reader.coef_.T)
+            arrays[f"{prefix}offsets"] = reader.intercept_
         for name, patterns in zip(_PATTERNS, self._patterns, strict=True):
             arrays[name] = patterns.get_feature_names_out().astype(str)
             arrays[f"{name}_idf"] = patterns.idf_
@@ -108,9 +119,15 @@ class Matcher:
 
     def chances(self, texts: Sequence[str]) -> list[dict[str, float]]:
         """For each masked text, how likely each kind of message is."""
-        vectors = _embedder().embed([_PREFIX + text for text in texts])
-        scores = self._features(texts, vectors) @ self._weights + self._offsets
-        return [dict(zip(self._kinds, row, strict=True)) for row in softmax(scores, 1).tolist()]
+        spelled, chances = self._spelling(texts), np.zeros((len(texts), len(self._kinds)))
+        if self._sure:
+            weights, offsets = self._by_spelling
+            chances = softmax(spelled @ weights + offsets, 1)
+        if len(unsure := np.flatnonzero(chances.max(1) < (self._sure or 1))):
+            vectors = _embedder().embed([_PREFIX + texts[at] for at in unsure])
+            scores = _with_meaning(spelled[unsure], vectors) @ self._weights + self._offsets
+            chances[unsure] = softmax(scores, 1)
+        return [dict(zip(self._kinds, row, strict=True)) for row in chances.tolist()]
 
 
 @cache

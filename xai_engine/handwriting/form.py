@@ -102,9 +102,12 @@ class Form(BaseModel, frozen=True):
         small = _scaled(_cropped(ink, 0.2), self.size, Image.Resampling.LANCZOS)
         height, width = small.shape
         frame = np.zeros((SIDE, SIDE), np.uint8)
-        frame[:height, :width] = np.rint(small / max(small.max(), 1e-6) * 255)
-        shift = np.rint(self.centre - _centres(frame[None], self.centring)[0]).astype(int)
-        return np.roll(frame, tuple(np.clip(shift, 0, (SIDE - height, SIDE - width))), (0, 1))
+        frame[:height, :width] = pixels = np.rint(small / max(small.max(), 1e-6) * 255)
+        down, right = map(round, (self.centre - _centres(frame[None], self.centring)[0]).tolist())
+        top, left = min(max(down, 0), SIDE - height), min(max(right, 0), SIDE - width)
+        frame[:] = 0
+        frame[top : top + height, left : left + width] = pixels
+        return frame
 
 
 def _cropped(ink: Array, level: float) -> Array:
