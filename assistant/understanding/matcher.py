@@ -124,7 +124,7 @@ class Matcher:
             weights, offsets = self._by_spelling
             chances = softmax(spelled @ weights + offsets, 1)
         if len(unsure := np.flatnonzero(chances.max(1) < (self._sure or 1))):
-            vectors = _embedder().embed([_PREFIX + texts[at] for at in unsure])
+            vectors = _embedder().embed([_PREFIX + texts[at] for at in unsure.tolist()])
             scores = _with_meaning(spelled[unsure], vectors) @ self._weights + self._offsets
             chances[unsure] = softmax(scores, 1)
         return [dict(zip(self._kinds, row, strict=True)) for row in chances.tolist()]
