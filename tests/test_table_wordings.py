@@ -211,7 +211,7 @@ def test_the_subject_of_a_table_is_no_condition_on_a_flag_that_names_it(text):
 
 
 def test_a_column_to_leave_alone_is_kept_or_reported():
-    found = parsed("churn", "what would flip it without changing the current contract")
+    found = parsed("churn", "what would flip it without changing the telephone contract")
     assert (found.fixed, found.unread) == (["contract"], [])
     found = parsed("churn", "what would flip it without changing her shoe colour")
     assert (found.fixed, found.unread) == ([], ["shoe colour"])

@@ -1,4 +1,5 @@
 import sys
+import warnings
 import webbrowser
 from argparse import Namespace
 from contextlib import suppress
@@ -6,6 +7,7 @@ from pathlib import Path
 from threading import Event
 
 from filelock import FileLock
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from assistant.cli.opening import assistant_for
 from assistant.cli.output import json_line, note, result
@@ -33,6 +35,8 @@ def run(options: Namespace) -> int:
     model = options.model
     if model is None or (model in _DEMOS and not is_model_folder(Path(model))):
         model = demo_folder(model or "demo")
+    # FastAPI hides this itself, but not safely beside the thread that loads the language model.
+    warnings.simplefilter("ignore", UnsupportedFieldAttributeWarning)
     assistant = assistant_for(model, options)
     note(assistant.llm.mode)
     limits = Limits.usual(options.users is not None, options.rate_limit)

@@ -64,12 +64,12 @@ def fixed_columns(message: Message, hits: Sequence[Hits]) -> Iterator[str]:
     for mention, *_ in likeliest([m for m in named if m.name.of is Of.COLUMN]):
         joint = message.before(mention.start, r"(?:, )?(?:and|or|nor|,)(?: her| his| their| the)?")
         # A word may stand before the name, as in "without changing the year built".
-        start = mention.start - (message[mention.start - 1] not in FUNCTION)
-        kept = any(message.before(at, _KEPT) for at in (mention.start, start))
-        kept = kept or bool(message.after(mention.end, _STAYS))
+        start = mention.start
+        start -= message[start - 1] not in FUNCTION and bool(message.before(start - 1, _KEPT))
+        kept = message.before(start, _KEPT) or message.after(mention.end, _STAYS)
         has_a_value = message.after(mention.end, r"(?:[a-z]+ ){0,2}N")
         if (kept or last == mention.start - joint) and not has_a_value:
-            message.claim(mention.span, Role.COLUMN)
+            message.claim(filter(message.is_free, range(start, mention.end)), Role.COLUMN)
             last = mention.end
             yield mention.name.column.name
 
