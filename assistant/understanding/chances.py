@@ -30,6 +30,11 @@ def scaled(weights: Mapping[str, float]) -> Chances:
     return {kind: weight / total for kind, weight in weights.items()}
 
 
+def blended(whole: Chances, asked: Chances) -> Chances:
+    """Of a message and of its question, so that a remark beside that does not outweigh it."""
+    return scaled({kind: (whole[kind] * asked[kind]) ** 0.5 for kind in whole})
+
+
 def likeliest_intents(chances: Chances) -> list[Intent]:
     likely = sorted(chances.keys() - ASIDES - {COMPARE}, key=lambda kind: -chances[kind])
     return [Intent(kind) for kind in likely[:2]]

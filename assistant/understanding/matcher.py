@@ -72,6 +72,12 @@ def _with_meaning(spelled: sparse.csr_matrix, vectors: Array) -> sparse.csr_matr
     return sparse.hstack([vectors * _MEANING_WEIGHT, spelled], "csr")
 
 
+def _regression(features: sparse.csr_matrix, labels: Sequence[int]) -> tuple[Array, Array]:
+    reader = LogisticRegression(alpha=_SMOOTHING, class_weight="balanced", max_iter=300)
+    reader.fit(features, labels)
+    return np.ascontiguousarray(reader.coef_.T), reader.intercept_
+
+
 class Matcher:
     """Fitting takes a minute, so its result is kept in the cache folder."""
 
@@ -106,12 +112,10 @@ class Matcher:
         texts, labels = zip(*labelled, strict=True)
         self._patterns = [TfidfVectorizer(**settings).fit(texts) for settings in _PATTERNS.values()]
         spelled, arrays = self._spelling(texts), {}
-        inputs = {"": _with_meaning(spelled, _example_vectors(texts))}
-        for prefix, features in (inputs | ({"spelling_": spelled} if self._sure else {})).items():
-            reader = LogisticRegression(alpha=_SMOOTHING, class_weight="balanced", max_iter=300)
-            reader.fit(features, labels)
-            arrays[f"{prefix}weights"] = np.ascontiguousarray(reader.coef_.T)
-            arrays[f"{prefix}offsets"] = reader.intercept_
+        features = _with_meaning(spelled, _example_vectors(texts))
+        arrays["weights"], arrays["offsets"] = _regression(features, labels)
+        if self._sure:
+            arrays["spelling_weights"], arrays["spelling_offsets"] = _regression(spelled, labels)
         for name, patterns in zip(_PATTERNS, self._patterns, strict=True):
             arrays[name] = patterns.get_feature_names_out().astype(str)
             arrays[f"{name}_idf"] = patterns.idf_
@@ -120,10 +124,12 @@ class Matcher:
     def chances(self, texts: Sequence[str]) -> list[dict[str, float]]:
         """For each masked text, how likely each kind of message is."""
         spelled, chances = self._spelling(texts), np.zeros((len(texts), len(self._kinds)))
+        unsure = np.arange(len(texts))
         if self._sure:
             weights, offsets = self._by_spelling
             chances = softmax(spelled @ weights + offsets, 1)
-        if len(unsure := np.flatnonzero(chances.max(1) < (self._sure or 1))):
+            unsure = np.flatnonzero(chances.max(1) < self._sure)
+        if len(unsure):
             vectors = _embedder().embed([_PREFIX + texts[at] for at in unsure.tolist()])
             scores = _with_meaning(spelled[unsure], vectors) @ self._weights + self._offsets
             chances[unsure] = softmax(scores, 1)

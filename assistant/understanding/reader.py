@@ -15,6 +15,7 @@ from assistant.understanding.chances import (
     Chances,
     advised,
     best,
+    blended,
     likeliest_intents,
     on_or_off_topic,
     scaled,
@@ -82,13 +83,12 @@ class Reader:
             return separate
         if not parts or parts[0].doubtful or best(overall) in Style:
             return [(whole, overall)]
-        # A remark beside a question should not outweigh it.
         asked = max([chances for _, chances in clear] or each, key=lambda c: max(c.values()))
         if best(asked) in ASIDES - {"unsupported"} or (
             best(asked) == "unsupported" and max(overall.values()) > _SURE
         ):
             return [(whole, overall)]
-        return [(whole, scaled({kind: (overall[kind] * asked[kind]) ** 0.5 for kind in overall}))]
+        return [(whole, blended(overall, asked))]
 
     def _possible(self, clause: Clause, chances: Chances, setting: Setting) -> Chances:
         """With less weight on the kinds that make little sense at this point."""

@@ -1,6 +1,5 @@
 """A conversation about the rows of a table."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Reversible
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from assistant.understanding import Reading, Setting
 from assistant.understanding.chances import Adviser
 from assistant.understanding.matcher import shared_matcher
 from assistant.understanding.tables import TableReader
+from assistant.understanding.tables.follow_ups import means_one_row
 from assistant.views import html
 from index import FactIndex
 from knowledgebase import Finding, Intent, Knowledgebase, Query
@@ -30,11 +30,6 @@ from xai_engine.tables.reading import read_all
 
 MOST_ROWS = 200_000
 _BATCH = 2000
-_NEED_A_ROW = {Intent.DISPUTE, Intent.SIMILAR, Intent.HOW_TO_CHANGE}
-_MAY_HAVE_A_ROW = {Intent.WHY, Intent.WHY_NOT, Intent.WHAT_IF, Intent.PREDICT, Intent.CONFIDENCE}
-_ONE_ROW = re.compile(
-    r"^(?!.*\b(?:every\w*|each|all|overall)\b).*\b(?:s?he|her|his|him|if it had|if its)\b", re.I
-)
 _ABOUT_A_ROW = {
     Intent.WHY: "Why?",
     Intent.HOW_TO_CHANGE: "What would have to change?",
@@ -46,8 +41,7 @@ _ABOUT_A_ROW = {
 
 def _with_a_row(query: Query, message: str, history: Reversible[Query]) -> Query:
     """A question that needs a row, or says "she", goes back to the last across general ones."""
-    points = query.intent in _MAY_HAVE_A_ROW and _ONE_ROW.search(message)
-    if (points or query.intent in _NEED_A_ROW) and not (query.rows or query.typed or query.filters):
+    if means_one_row(query.intent, message) and not (query.rows or query.typed or query.filters):
         for earlier in reversed(history):
             if earlier.rows or earlier.typed:
                 return query.model_copy(update={"rows": earlier.rows, "typed": earlier.typed})

@@ -15,6 +15,7 @@ from assistant.understanding.chances import (
     Chances,
     advised,
     best,
+    blended,
     scaled,
 )
 from assistant.understanding.clauses import parts_of
@@ -88,9 +89,8 @@ def questions_in(text: str, matcher: Matcher, odds: Mapping[str, float]) -> dict
     if len(clear) > 1 and not is_one:
         return {part: guesses[part] for part in clear.values()}
     if len(clear) == 1 and best(whole) not in Style:
-        # A remark beside a question should not outweigh it.
         (asked,) = (guesses[part] for part in clear.values())
-        whole = scaled({kind: (whole[kind] * asked[kind]) ** 0.5 for kind in whole})
+        whole = blended(whole, asked)
     return {text: whole}
 
 

@@ -49,6 +49,10 @@ _OF_ONE_DECISION = {
     Intent.SIMILAR,
     Intent.DISPUTE,
 }
+_NEED_A_ROW = {Intent.DISPUTE, Intent.SIMILAR, Intent.HOW_TO_CHANGE}
+_ONE_ROW = re.compile(
+    r"^(?!.*\b(?:every\w*|each|all|overall)\b).*\b(?:s?he|her|his|him|if it had|if its)\b", re.I
+)
 _MOST_GROUPS = 64
 
 
@@ -80,6 +84,10 @@ class Subject:
         return replace(
             self, groups=tuple(groups[:_MOST_GROUPS]), predicted=other.predicted or self.predicted
         )
+
+
+def means_one_row(intent: Intent, message: str) -> bool:
+    return intent in _NEED_A_ROW or (intent in _OF_ONE_DECISION and bool(_ONE_ROW.search(message)))
 
 
 def is_elliptical(parsed: Parsed) -> bool:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from assistant.understanding.chances import ASIDES, GIVES_ORDERS, Chances, best, scaled
+from assistant.understanding.chances import ASIDES, GIVES_ORDERS, Chances, best, blended, scaled
 from assistant.understanding.clauses import parts_of
 from assistant.understanding.matcher import Matcher
 from assistant.understanding.reading import Setting, Style
@@ -134,12 +134,8 @@ def questions_in(parsed: Parsed, matcher: Matcher, setting: Setting) -> list[Que
     if len(clear) > 1:
         return list(clear.values())
     if clear and best(whole.chances) not in Style:
-        # A remark beside a question should not outweigh it.
         (asked,) = clear.values()
-        both = {
-            kind: (chance * asked.chances[kind]) ** 0.5 for kind, chance in whole.chances.items()
-        }
-        return [Question(whole.text, scaled(both))]
+        return [Question(whole.text, blended(whole.chances, asked.chances))]
     return [whole]
 
 
